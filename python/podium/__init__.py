@@ -1,0 +1,1 @@
+"""Podium: a team of agents, and a verdict that code computes."""

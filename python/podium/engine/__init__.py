@@ -1,0 +1,1 @@
+"""The journal, and the loop that moves a run forward."""

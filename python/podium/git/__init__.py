@@ -1,0 +1,1 @@
+"""Everything that Podium asks of git."""

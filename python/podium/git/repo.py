@@ -1,0 +1,69 @@
+"""The one way in which Podium calls git."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from podium.model.errors import UserError
+
+# Hooks and the file system monitor are project code, which only a Bash call may run.
+_SAFE = ("-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false")
+
+
+class GitError(UserError):
+    """Git refused. The message ends in git's own words."""
+
+
+def git(directory: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
+    # Inside a git hook, GIT_DIR and GIT_INDEX_FILE would point every call at the user's own index.
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith("GIT_CONFIG_")}
+    try:
+        done = subprocess.run(
+            ["git", *_SAFE, "-C", str(directory), *arguments],
+            input=stdin,
+            env={**inherited, "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C", **(env or {})},
+            capture_output=True,
+        )
+    except FileNotFoundError:
+        raise UserError("Podium needs git, and it is not on PATH. Install git, then retry.") from None
+    if done.returncode:
+        raise GitError(f"git {arguments[0]} failed: {os.fsdecode(done.stderr).strip()}")
+    return os.fsdecode(done.stdout)
+
+
+@dataclass(frozen=True)
+class Repo:
+    """One checkout: the main one or a linked worktree."""
+
+    root: Path
+    common: Path
+
+    @classmethod
+    def find(cls, directory: Path) -> Repo:
+        try:
+            found = git(directory, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir")
+        except GitError as error:
+            if "not a git repository" not in str(error):
+                raise
+            raise UserError(f"{directory} is not a git repository. Run `git init` there, then retry.") from None
+        root, common = found.splitlines()
+        return cls(Path(root), Path(common))
+
+    @property
+    def home(self) -> Path:
+        """Podium's own folder, which all worktrees share and `git clean` cannot reach."""
+        return self.common / "podium"
+
+    def git(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
+        return git(self.root, *arguments, stdin=stdin, env=env)
+
+    def resolve(self, revision: str) -> str | None:
+        """The commit that `revision` names, if any."""
+        try:
+            return self.git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}").strip()
+        except GitError:
+            return None

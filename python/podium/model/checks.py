@@ -1,0 +1,78 @@
+"""A project's checks, and what they say of a tree."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+Verdict = Literal["passed", "failed", "unverified"]
+Kind = Literal["build", "tests", "types", "lint"]
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    run: str
+    """A shell command, as the project or its settings spell it."""
+    kind: Kind = "tests"
+
+
+@dataclass(frozen=True)
+class Counts:
+    passed: int = 0
+    failed: int = 0
+    skipped: int = 0
+
+
+@dataclass(frozen=True)
+class CheckSummary:
+    name: str
+    kind: Kind
+    command: str
+    verdict: Verdict
+    detail: str
+    """A few words, such as "23/23 passed" or "timed out after 600 s"."""
+    log: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One reason why a tree does not pass."""
+
+    id: str
+    """The same whenever the same thing is wrong, such as a test's id."""
+    detail: str
+
+
+@dataclass(frozen=True)
+class Weakening:
+    """A way in which the checks now prove less than they did on the base."""
+
+    id: str
+    """`GROUP:SUBJECT`, such as `skipped:tests/test_a.py::test_b`."""
+    detail: str
+
+    def named_by(self, name: str) -> bool:
+        """Whether `name` is this weakening's id, or a group of it such as `skipped` or `skipped:tests/test_a.py`."""
+        return self.id == name or self.id.startswith((f"{name}:", f"{name}/"))
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """A receipt set against the base's. It is small enough for the journal: long lists are cut and counted."""
+
+    verdict: Verdict
+    """Weakenings do not enter it: a reviewer may accept those."""
+    tree: str
+    receipt: str
+    checks: tuple[CheckSummary, ...] = ()
+    tests: Counts = Counts()
+    problems: tuple[Problem, ...] = ()
+    """What the change broke. Never empty when the verdict is `failed`."""
+    doubts: tuple[Problem, ...] = ()
+    """Why nothing is proven, through no fault of the change. Never empty when the verdict is `unverified`."""
+    weakenings: tuple[Weakening, ...] = ()
+    old_failures: tuple[str, ...] = ()
+    new_tests: tuple[str, ...] = ()
+    fixed: tuple[str, ...] = ()

@@ -1,0 +1,23 @@
+"""What a project may set in `.claude/podium.yaml`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from podium.model.checks import Check
+
+SETTINGS_FILE = ".claude/podium.yaml"
+
+
+@dataclass(frozen=True)
+class Settings:
+    checks: tuple[Check, ...] | None = None
+    """None leaves it to Podium to find them."""
+    timeout: int = 1800
+    """Seconds for one check."""
+    setup: str | None = None
+    copy: tuple[str, ...] = ()
+    models: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each role, its model and then those to move to when it makes no progress."""
+    max_iterations: int = 10
+    max_parallel: int = 4

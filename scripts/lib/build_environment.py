@@ -32,7 +32,8 @@ PROJECT_SETTINGS = (
 
 def commands(lock: Path, folder: Path) -> list[list[str]]:
     python = str(folder / "bin" / "python")
-    create = [sys.executable, "-I", "-S", "-m", "venv", str(folder)]
+    # Resolved, because a link on PATH may later point to another version, or go with the project.
+    create = [str(Path(sys.executable).resolve()), "-I", "-S", "-m", "venv", str(folder)]
     pinned = ["--require-hashes", "--no-deps", "-r", str(lock)]
     if uv := shutil.which("uv"):
         install = [uv, "pip", "install", "--python", python, "--compile-bytecode", *pinned]

@@ -1,0 +1,35 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from podium.demo.install import python_environment
+from support.project import Project
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """An empty home, with nothing of the developer's git, pytest or Claude Code set-up in the environment."""
+    home = tmp_path / "home"
+    environments = home / ".local/share/podium/envs"
+    environments.mkdir(parents=True)
+    (environments / python_environment().name).symlink_to(python_environment())
+    for name in list(os.environ):
+        if name.startswith(("GIT_", "CLAUDE", "ANTHROPIC", "PYTEST_", "XDG_", "TMUX", "VIRTUAL_ENV")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    # Sample projects find pytest here.
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    return home
+
+
+@pytest.fixture
+def project(tmp_path, home):
+    """A repository with no commit. Its path has a space, so that every test covers one."""
+    return Project(tmp_path / "my project")

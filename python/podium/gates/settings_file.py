@@ -1,0 +1,192 @@
+"""Turn the YAML of a settings file into `Settings`, or say on which line it is wrong and how to fix it."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import fields
+from typing import Any, Literal, get_args, get_origin, get_type_hints
+
+import yaml
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
+from yaml.constructor import SafeConstructor
+from yaml.reader import ReaderError
+
+from podium.model.checks import Check, Kind
+from podium.model.errors import UserError
+from podium.model.settings import SETTINGS_FILE, Settings
+
+ROLES = ("riko", "senku", "loid", "lawliet", "alphonse")
+MODELS = ("sonnet", "opus", "haiku", "fable", "inherit")
+
+_KIND_WORDS: dict[Kind, set[str]] = {
+    "tests": {"test", "tests"},
+    "types": {"type", "types", "typecheck", "typing", "mypy", "pyright", "tsc"},
+    "lint": {"lint", "linter", "format", "fmt", "style", "ruff", "flake8", "pylint", "eslint", "clippy", "vet"},
+    "build": {"build", "compile"},
+}
+
+Reader = Callable[[Node, str], Any]
+"""Given a value and the name of its setting."""
+
+
+def parse(content: bytes) -> Settings:
+    try:
+        document = yaml.compose(content, yaml.SafeLoader)
+    except ReaderError as error:
+        line = content[: error.position].count(b"\n") + 1
+        raise _error(line, "this is not UTF-8 text. Save the file as UTF-8, without control characters.") from None
+    except yaml.MarkedYAMLError as error:
+        raise _syntax_error(error) from None
+    if document is None or _is(document, "null"):
+        return Settings()
+    readers: dict[str, Reader] = {
+        "checks": _checks,
+        "timeout": _number,
+        "setup": _text,
+        "copy": _texts,
+        "models": _models,
+        "max_iterations": lambda node, name: _number(node, name, most=Settings.max_iterations),
+        "max_parallel": _number,
+    }
+    return Settings(**_record(document, "", readers))
+
+
+def _checks(node: Node, name: str) -> tuple[Check, ...]:
+    entries = _entries(node, name, "tests: pytest")
+    return tuple(_check(key, value, f"{name}.{key}") for key, value in entries.items())
+
+
+def _check(key: str, node: Node, name: str) -> Check:
+    if isinstance(node, MappingNode):
+        types = get_type_hints(Check)
+        values = _record(node, name, {f.name: _reader(types[f.name]) for f in fields(Check) if f.name != "name"})
+        if "run" not in values:
+            raise _at(node, f"`{name}` has no command. Add `run: COMMAND`.")
+    else:
+        values = {"run": _text(node, name)}
+    words = set(re.findall(r"[a-z0-9]+", key.lower()))
+    values.setdefault("kind", next((kind for kind, known in _KIND_WORDS.items() if words & known), "tests"))
+    return Check(name=key, **values)
+
+
+def _models(node: Node, name: str) -> dict[str, tuple[str, ...]]:
+    def ladder(node: Node, name: str) -> tuple[str, ...]:
+        if not _items(node):
+            raise _at(node, f"`{name}` names no model. Write one of {', '.join(MODELS)}.")
+        return tuple(_choice(item, name, MODELS) for item in _items(node))
+
+    return _record(node, name, dict.fromkeys(ROLES, ladder), "loid: sonnet")
+
+
+def _reader(annotation: Any) -> Reader:
+    """How to read a field of `Check`. A field of a new type needs a line here."""
+    if get_origin(annotation) is Literal:
+        return lambda node, name: _choice(node, name, get_args(annotation))
+    readers: dict[Any, Reader] = {str: _text, bool: _flag, int: _number, tuple[str, ...]: _texts}
+    return readers[annotation]
+
+
+def _record(node: Node, name: str, readers: Mapping[str, Reader], example: str = "timeout: 600") -> dict[str, Any]:
+    """A key with nothing after it, as when the lines under it are commented out, keeps its default."""
+    return {
+        key: readers[key](value, f"{name}.{key}" if name else key)
+        for key, value in _entries(node, name, example, readers).items()
+        if not _is(value, "null")
+    }
+
+
+def _entries(node: Node, name: str, example: str, known: Collection[str] | None = None) -> dict[str, Node]:
+    where = f"`{name}`" if name else "the file"
+    if not isinstance(node, MappingNode):
+        raise _at(node, f"{where} holds {_shown(node)}. Write lines such as `{example}`, with a space after the colon.")
+    entries: dict[str, Node] = {}
+    for key, value in node.value:
+        if not isinstance(key, ScalarNode) or not key.value or not key.value.isprintable():
+            raise _at(key, f"{where} has {_shown(key)} as a key. Use a plain name, indented with ordinary spaces.")
+        if known is not None and key.value not in known:
+            raise _at(key, f"{where} has an unknown key, {_shown(key)}. {_suggestion(key.value, known)}")
+        if key.value in entries:
+            raise _at(key, f"{where} has {_shown(key)} twice. Remove one.")
+        entries[key.value] = value
+    return entries
+
+
+def _text(node: Node, name: str) -> str:
+    # Taken as typed: to YAML, the commands `true` and `false` are not text.
+    if not isinstance(node, ScalarNode):
+        raise _at(node, f"`{name}` must be text, not {_shown(node)}. Write it as one value, in quotes.")
+    if not node.tag.startswith("tag:yaml.org"):
+        raise _at(node, f"`{name}` starts with `!`, which YAML would drop. Put the value in quotes.")
+    if _is(node, "null") or not node.value.strip():
+        raise _at(node, f"`{name}` is empty. Give it a value, or remove it.")
+    return str(node.value).strip()
+
+
+def _texts(node: Node, name: str) -> tuple[str, ...]:
+    return tuple(_text(item, name) for item in _items(node))
+
+
+def _number(node: Node, name: str, most: int | None = None) -> int:
+    if _is(node, "int") and re.fullmatch(r"[1-9][0-9_]*", node.value):
+        number = int(node.value.replace("_", ""))
+        if most is None or number <= most:
+            return number
+    span = f"from 1 to {most}" if most else "of 1 or more"
+    raise _at(node, f"`{name}` is {_shown(node)}. Write a whole number {span}, without quotes or a unit.")
+
+
+def _flag(node: Node, name: str) -> bool:
+    if not _is(node, "bool"):
+        raise _at(node, f"`{name}` is {_shown(node)}. Write true or false, without quotes.")
+    return bool(SafeConstructor.bool_values[node.value.lower()])
+
+
+def _choice(node: Node, name: str, choices: Collection[str]) -> str:
+    if isinstance(node, ScalarNode) and node.value in choices:
+        return str(node.value)
+    typed = node.value if isinstance(node, ScalarNode) else ""
+    raise _at(node, f"`{name}` cannot be {_shown(node)}. {_suggestion(typed, choices)}")
+
+
+def _items(node: Node) -> list[Node]:
+    return list(node.value) if isinstance(node, SequenceNode) else [node]
+
+
+def _is(node: Node, tag: str) -> bool:
+    return isinstance(node, ScalarNode) and node.tag == f"tag:yaml.org,2002:{tag}"
+
+
+def _shown(node: Node) -> str:
+    if not isinstance(node, ScalarNode):
+        return "a list" if isinstance(node, SequenceNode) else "a mapping"
+    text = repr(node.value[:60])[1:-1]
+    return f'`"{text}"`' if node.style else f"`{text}`"
+
+
+def _suggestion(typed: str, choices: Collection[str]) -> str:
+    close = difflib.get_close_matches(typed.lower(), list(choices), n=1)
+    return f"Did you mean `{close[0]}`?" if close else f"Use one of {', '.join(choices)}."
+
+
+def _syntax_error(error: yaml.MarkedYAMLError) -> UserError:
+    # An unclosed quote or a missing colon is noticed only on a later line.
+    scanning = (error.context or "").startswith("while scanning")
+    mark = (scanning and error.context_mark) or error.problem_mark
+    line = mark.line + 1 if mark else 1
+    if "'\\t'" in (error.problem or ""):
+        return _error(line, "YAML allows no tab here. Use spaces.")
+    return _error(
+        line,
+        f"this is not valid YAML ({error.problem}). Check the indentation, close any quote or bracket, "
+        "and put single quotes around a value that holds `: ` or starts with a symbol.",
+    )
+
+
+def _at(node: Node, message: str) -> UserError:
+    return _error(node.start_mark.line + 1, message)
+
+
+def _error(line: int, message: str) -> UserError:
+    return UserError(f"{SETTINGS_FILE}, line {line}: {message}")

@@ -1,0 +1,96 @@
+"""How a work tree stands against its index, found without running the project's code."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from podium.git.names import is_bookkeeping
+from podium.git.repo import git
+
+_OVERRIDES = {
+    "core.ignoreStat": "false",
+    "core.safecrlf": "false",
+    "core.sparseCheckout": "false",
+    "core.splitIndex": "false",
+    "core.untrackedCache": "false",
+    "index.sparse": "false",
+}
+
+
+@dataclass
+class Survey:
+    env: dict[str, str]
+    """For further git calls in this checkout: it turns the filters off."""
+    stale: set[str] = field(default_factory=set)
+    """Tracked paths that differ from the index, or may do."""
+    masked: set[str] = field(default_factory=set)
+    """Those of `stale` that git was told not to look at: assume-unchanged and skip-worktree."""
+    untracked: set[str] = field(default_factory=set)
+    """A nested repository is one path, which ends in a slash."""
+    submodules: set[str] = field(default_factory=set)
+    bookkeeping: set[str] = field(default_factory=set)
+    """Tracked paths that no snapshot holds."""
+
+
+def survey(root: Path, env: Mapping[str, str]) -> Survey:
+    config = dict(entry.partition("\n")[::2] for entry in split(git(root, "config", "--list", "-z")))
+    sparse = config.get("core.sparsecheckout", "false").lower() not in ("false", "no", "off", "0")
+    found = Survey({**env, **_overriding(config)})
+    # Unlike `status` and `add`, this starts no git inside a submodule, where other filters may be defined.
+    listing = git(root, "ls-files", "-z", "-v", "--stage", "-m", "--others", "--exclude-standard", env=found.env)
+    for entry in split(listing):
+        tag = entry[0]
+        if tag == "?":
+            if not is_bookkeeping(entry[2:]):
+                found.untracked.add(entry[2:])
+            continue
+        path = entry.partition("\t")[2]
+        if is_bookkeeping(path):
+            found.bookkeeping.add(path)
+            continue
+        if entry.startswith("160000", 2):
+            found.submodules.add(path)
+        if tag == "H" or (sparse and tag in "Ss" and not os.path.lexists(f"{root}/{path}")):
+            continue
+        found.stale.add(path)
+        if tag in "hSs":
+            found.masked.add(path)
+    return found
+
+
+def split(output: str) -> list[str]:
+    """The fields of git's `-z` output."""
+    return output.split("\0")[:-1]
+
+
+def lstat(root: Path, path: str) -> os.stat_result | None:
+    """None where git sees nothing, which includes anything beyond a symbolic link."""
+    try:
+        for part in path.split("/")[:-1]:
+            root /= part
+            if root.is_symlink():
+                return None
+        return (root / path.rpartition("/")[2]).lstat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def is_blob(root: Path, path: str) -> bool:
+    found = lstat(root, path)
+    return found is not None and (stat.S_ISREG(found.st_mode) or stat.S_ISLNK(found.st_mode))
+
+
+def _overriding(config: Mapping[str, str]) -> dict[str, str]:
+    overrides = dict(_OVERRIDES)
+    for driver in {key.rpartition(".")[0] for key in config if key.startswith("filter.")}:
+        overrides |= {f"{driver}.clean": "", f"{driver}.process": "", f"{driver}.required": "false"}
+    # Not `-c`, which cannot spell a driver whose name holds "=". The user's own entries come first, and stay.
+    first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    env = {"GIT_CONFIG_COUNT": str(first + len(overrides))}
+    for number, (key, value) in enumerate(overrides.items(), first):
+        env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    return env

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 Verdict = Literal["passed", "failed", "unverified"]
@@ -76,3 +76,5 @@ class Assessment:
     old_failures: tuple[str, ...] = ()
     new_tests: tuple[str, ...] = ()
     fixed: tuple[str, ...] = ()
+    cut: dict[str, int] = field(default_factory=dict)
+    """For each list above that was cut, by its name, how many entries are left out."""

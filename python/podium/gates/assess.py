@@ -1,0 +1,142 @@
+"""Turn a receipt, and the base's, into a verdict. Pure."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from podium.gates.compare import Edits, Match, compare
+from podium.gates.names import is_named
+from podium.gates.receipt import Receipt, Result
+from podium.model.checks import Assessment, CheckSummary, Counts, Problem, Verdict, Weakening
+from podium.model.settings import SETTINGS_FILE
+
+_LISTED = 50
+_FINISHED = ("green", "tests_failed")
+_WEAKENINGS = {
+    "gone": ("gone", "ran on the base and no longer does"),
+    "newly_skipped": ("skipped", "ran on the base and is now skipped or expected to fail"),
+}
+
+
+@dataclass(frozen=True)
+class _Judgement:
+    summary: CheckSummary
+    problems: list[Problem]
+    doubts: list[Problem]
+    weakenings: list[Weakening]
+    old_failures: list[str]
+    matches: list[Match]
+
+
+def assess(
+    receipt: Receipt, base: Receipt | None, edits: Edits, mentions: str = "", weakenings: Sequence[Weakening] = ()
+) -> Assessment:
+    """Without a base, every failure is a problem."""
+    before = {result.check: result for result in base.results} if base else {}
+    judged = [_judge(result, before.get(result.check), edits, mentions) for result in receipt.results]
+    problems = [problem for one in judged for problem in one.problems]
+    doubts = [doubt for one in judged for doubt in one.doubts]
+    if not any(result.check.kind == "tests" or result.cases for result in receipt.results):
+        doubts.append(Problem("no-tests", f"No check runs tests. Name one under `checks` in {SETTINGS_FILE}."))
+    matches = [match for one in judged for match in one.matches] if base else []
+    lists = {
+        "old_failures": _unique(name for one in judged for name in one.old_failures),
+        "new_tests": _unique(match.case.id for match in matches if match.before is None),
+        "fixed": _unique(match.case.id for match in matches if match.fate == "fixed"),
+    }
+    return Assessment(
+        verdict=_verdict(problems, doubts),
+        tree=receipt.tree,
+        receipt=receipt.id,
+        checks=tuple(one.summary for one in judged),
+        tests=Counts(**Counter(str(case.outcome) for case in receipt.cases)),
+        problems=tuple(problems[:_LISTED]),
+        doubts=tuple(doubts),
+        weakenings=_grouped([*weakenings, *(weakening for one in judged for weakening in one.weakenings)]),
+        old_failures=lists["old_failures"][:_LISTED],
+        new_tests=lists["new_tests"][:_LISTED],
+        fixed=lists["fixed"][:_LISTED],
+        cut={name: len(all_) - _LISTED for name, all_ in (("problems", problems), *lists.items()) if all_[_LISTED:]},
+    )
+
+
+def _judge(result: Result, base: Result | None, edits: Edits, mentions: str) -> _Judgement:
+    matches = compare(base.cases if base else (), result.cases, edits)
+    problems, doubts, old_failures = [], [], []
+    for match in matches:
+        if match.case.outcome == "failed" and match.fate not in ("gone", "fixed"):
+            blame = _blame(match, edits, mentions)
+            if blame is None:
+                old_failures.append(match.case.id)
+            else:
+                problems.append(Problem(match.case.id, f"{blame}\n{match.case.message}".strip()))
+
+    # Only the absence of a report shows that a script which ran tests has been replaced by one that does not.
+    silent = bool(base and base.cases) and not result.cases and result.state == "green"
+    detail = "ran no tests" if silent else result.detail
+    if silent or result.state not in _FINISHED:
+        trouble = Problem(f"check:{result.check.name}", f"{detail}\n{result.tail}".strip())
+        if silent or _is_new_trouble(result, base):
+            if not problems or result.state not in ("red", "empty"):
+                problems.append(trouble)
+        elif result.state == "red":
+            why = "it failed on the base too, in a way that Podium cannot compare, so a new failure could be hidden"
+            doubts.append(Problem(trouble.id, f"{detail}; {why}\n{result.tail}".strip()))
+        else:
+            doubts.append(trouble)
+
+    # Tests that a crash kept from running were not removed.
+    ran_through = result.state in _FINISHED or (result.state == "red" and bool(result.cases))
+    weakenings = [
+        Weakening(f"{_WEAKENINGS[match.fate][0]}:{match.case.function}", _WEAKENINGS[match.fate][1])
+        for match in matches
+        if match.fate == "newly_skipped" or (match.fate == "gone" and ran_through and not silent)
+    ]
+    check, verdict = result.check, _verdict(problems, doubts)
+    summary = CheckSummary(check.name, check.kind, check.run, verdict, detail, result.log, result.seconds)
+    return _Judgement(summary, problems, doubts, weakenings, old_failures, matches)
+
+
+def _blame(match: Match, edits: Edits, mentions: str) -> str | None:
+    """What to say above a failure's message, or None if the failure is excused as old."""
+    if match.before is None or match.fate == "newly_failing":
+        return ""
+    if match.fate == "failing_differently":
+        return "It failed on the base too, but in another way."
+    if is_named(match.case, mentions) or is_named(match.before, mentions):
+        return "It failed on the base too, but the task names it, so it must pass."
+    old, new = edits.old_body(match.before.function), edits.new_body(match.case.function)
+    if old and new and old != new:
+        return "It failed on the base too, but the change edits it, so it must pass."
+    return None
+
+
+def _is_new_trouble(result: Result, base: Result | None) -> bool:
+    if base is None:
+        return result.state == "red"
+    return base.state in _FINISHED or (result.state == "red" and base.state == "empty" and not base.cases)
+
+
+def _verdict(problems: Sequence[Problem], doubts: Sequence[Problem]) -> Verdict:
+    return "failed" if problems else "unverified" if doubts else "passed"
+
+
+def _unique(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(names))
+
+
+def _grouped(weakenings: Sequence[Weakening]) -> tuple[Weakening, ...]:
+    """Each one blocks, so none may be cut: a long list is folded by file, and if need be by group."""
+    found = list(dict.fromkeys(weakenings))
+    folded = found
+    for separator in ("::", ":"):
+        if len(folded) > _LISTED:
+            counts = Counter(weakening.id.partition(separator)[0] for weakening in found)
+            samples = {weakening.id.partition(separator)[0]: weakening for weakening in reversed(found)}
+            folded = [
+                Weakening(name, f"{count} in all, such as {samples[name].id}") if count > 1 else samples[name]
+                for name, count in counts.items()
+            ]
+    return tuple(folded)

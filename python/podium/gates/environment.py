@@ -1,0 +1,42 @@
+"""The surroundings in which checks run."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+from podium.gates.output import digest
+from podium.gates.shell import text_of
+from podium.gates.tools.python import VIRTUAL_ENVIRONMENTS
+
+# Inside a git hook, these would point a test's own git commands at the user's repository.
+_WITHHELD = re.compile(r"GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY)|NODE_TEST_CONTEXT")
+# These differ between two agents' shells and say nothing about the project.
+_INCIDENTAL = re.compile(
+    r"(?:CLAUDE|ANTHROPIC_|TMUX|TERM|ITERM|SSH_|GIT_|OTEL_|XDG_SESSION).*|(?i:.*_proxy)"
+    r"|_|PWD|OLDPWD|SHLVL|SHELL|COLUMNS|LINES|COLORTERM|STY|WINDOW|WINDOWID|GPG_TTY|AI_AGENT|TRACEPARENT|TMPDIR"
+)
+
+
+def for_command(command: str, root: Path) -> dict[str, str]:
+    variables = {name: value for name, value in os.environ.items() if not _WITHHELD.fullmatch(name)}
+    # Python trusts its bytecode after an edit that keeps a file's size and falls in the same second.
+    variables["PYTHONDONTWRITEBYTECODE"] = "1"
+    for folder in VIRTUAL_ENVIRONMENTS:
+        if f" {folder}/bin/" in f" {command}":
+            variables["PATH"] = os.pathsep.join([str(root / folder / "bin"), *os.get_exec_path()])
+    return variables
+
+
+def fingerprint(root: Path) -> str:
+    """A digest of what can change a result while the tree stays put: variables, `.env` files, installed packages."""
+    variables = {name: value for name, value in os.environ.items() if not _INCIDENTAL.fullmatch(name)}
+    # A nested shell repeats what its start-up files put on PATH.
+    variables["PATH"] = os.pathsep.join(dict.fromkeys(os.get_exec_path()))
+    prefixes = [root / folder for folder in VIRTUAL_ENVIRONMENTS]
+    prefixes += [Path(python).parent.parent for python in map(shutil.which, ("python", "python3")) if python]
+    packages = [path for prefix in prefixes for path in prefix.glob("lib/python*/*-packages/*.dist-info")]
+    files = [*root.glob(".env*"), root / "node_modules/.package-lock.json"]
+    return digest(sorted(variables.items()), sorted(packages), [(path, text_of(path)) for path in sorted(files)])

@@ -1,0 +1,57 @@
+"""Match tests with the names that people and models give them. Pure."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from podium.gates.receipt import Case, Outcome
+
+
+def outcomes(cases: Sequence[Case], names: Iterable[str]) -> dict[str, Outcome | None]:
+    """None for a name that fits no test, or several. A function passes only if no case of it fails."""
+    exact, loose = defaultdict(list), defaultdict(list)
+    for case in cases:
+        for name in {case.id, case.function}:
+            exact[name].append(case)
+            for spelling in _spellings(name):
+                loose[spelling].append(case)
+    found: dict[str, Outcome | None] = {}
+    for name in names:
+        tidy = name.strip().strip("`").removeprefix("./").removesuffix("()")
+        fitting = exact.get(tidy) or loose.get(tidy) or loose.get(tidy.replace(" > ", "::"), [])
+        seen = {case.outcome for case in fitting}
+        if len({case.function for case in fitting}) != 1:
+            found[name] = None
+        else:
+            found[name] = "failed" if "failed" in seen else "passed" if "passed" in seen else "skipped"
+    return found
+
+
+def _spellings(name: str) -> set[str]:
+    path, *parts = name.split("::")
+    folders = path.split("/")
+    paths = ["/".join(folders[start:]) for start in range(len(folders))]
+    tails = ["::".join(parts[start:]) for start in range(len(parts))]
+    return {*tails, ".".join(parts), *(f"{path}::{tail}" for path in paths for tail in tails)}
+
+
+def is_named(case: Case, text: str) -> bool:
+    """Whether `text` speaks of this test. Naming its file is not enough: a plan names every file that it adds to."""
+    path, _, name = case.function.rpartition("::")
+    if not path:
+        return _holds(text, case.path.rpartition("/")[2])
+    if _holds(text, name, before="::"):
+        files = re.findall(rf"([^\s`'\"(]+?)::(?:\w+::)*{re.escape(name)}(?!\w)", text)
+        if any(f"/{case.path}".endswith(f"/{file.removeprefix('./')}") or "." not in file for file in files):
+            return True
+    # A name such as "adds" is also an ordinary word.
+    if re.fullmatch(r"[a-z]+", name):
+        return any(f"{quote}{name}{quote}" in text for quote in "`'\"")
+    return _holds(text, name)
+
+
+def _holds(text: str, name: str, before: str = "") -> bool:
+    start = before or r"(?<!\w)(?<!::)"
+    return name in text and re.search(rf"{start}{re.escape(name)}(?!\w|\.(?:py|[cm]?[jt]s)\b)", text) is not None

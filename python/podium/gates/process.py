@@ -1,0 +1,36 @@
+"""Run a shell command so that nothing of it outlives its time limit, or Podium."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import signal
+import subprocess
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+
+@contextmanager
+def started(command: str, root: Path, environment: Mapping[str, str], log: Path) -> Iterator[subprocess.Popen[bytes]]:
+    # A file and not a pipe, which a child left in the background would hold open.
+    with log.open("wb") as output:
+        process = subprocess.Popen(
+            [shutil.which("bash") or "/bin/sh", "-c", command],
+            cwd=root,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+        )
+    # Its input closes when Podium dies, even by a signal that cannot be caught.
+    watchdog = ["/bin/sh", "-c", f"read -r _; kill -9 -{process.pid} 2>/dev/null"]
+    with subprocess.Popen(watchdog, stdin=subprocess.PIPE, start_new_session=True) as guard:
+        try:
+            yield process
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+            guard.kill()
+            process.wait()

@@ -1,0 +1,63 @@
+"""What the checks did on one tree, before any comparison with the base."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from podium.model.checks import Check
+
+Outcome = Literal["passed", "failed", "skipped"]
+State = Literal[
+    "green",
+    "tests_failed",  # and they are all that failed
+    "red",  # for reasons that no report lists in full
+    "empty",
+    "missing",
+    "timed_out",
+    "cut_short",
+]
+
+
+@dataclass(frozen=True)
+class Case:
+    id: str
+    """`PATH::GROUP::NAME[PARAMETERS]`, or only the path for a file that was skipped or could not be loaded."""
+    outcome: Outcome
+    message: str = ""
+    signature: str = ""
+    """Equal for two failures that differ only in what changes from run to run."""
+
+    @property
+    def function(self) -> str:
+        path, separator, name = self.id.partition("::")
+        return path + separator + re.sub(r"(?s)(?<=\S)\[.*\]$", "", name)
+
+    @property
+    def path(self) -> str:
+        return self.id.partition("::")[0]
+
+
+@dataclass(frozen=True)
+class Result:
+    check: Check
+    state: State
+    detail: str
+    log: str = ""
+    seconds: float = 0
+    cases: tuple[Case, ...] = ()
+    tail: str = ""
+    """The end of the output, unless the check is green."""
+
+
+@dataclass(frozen=True)
+class Receipt:
+    id: str
+    tree: str
+    environment: str
+    results: tuple[Result, ...]
+
+    @property
+    def cases(self) -> list[Case]:
+        return [case for result in self.results for case in result.cases]

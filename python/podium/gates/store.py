@@ -1,0 +1,58 @@
+"""Where one run keeps the receipts and logs of one directory."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import quote
+
+import msgspec
+
+from podium.gates.output import digest
+from podium.gates.receipt import Receipt
+from podium.git.repo import Repo
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Store:
+    repo: Repo
+    scope: str
+
+    @property
+    def lock(self) -> Path:
+        """Shared by every run in the directory."""
+        return self.repo.home / "checks" / f"{digest(str(self.repo.root))}.lock"
+
+    @property
+    def folder(self) -> Path:
+        return self.repo.home / "checks" / quote(self.scope, safe="") / digest(str(self.repo.root))[:8]
+
+    def receipt(self, name: str) -> Receipt | None:
+        return self.load(f"{name}/receipt", Receipt)
+
+    def latest(self, key: str) -> Receipt | None:
+        name = self.load(key, str)
+        return self.receipt(name) if name else None
+
+    def file(self, receipt: Receipt, *keys: str) -> None:
+        self.save(f"{receipt.id}/receipt", receipt)
+        for key in keys:
+            self.save(key, receipt.id)
+
+    def load(self, name: str, kind: type[T]) -> T | None:
+        try:
+            return msgspec.json.decode((self.folder / f"{name}.json").read_bytes(), type=kind)
+        except (FileNotFoundError, msgspec.DecodeError):
+            return None
+
+    def save(self, name: str, value: object) -> None:
+        # Hooks read without the lock.
+        path = self.folder / f"{name}.json"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_suffix(f".{os.getpid()}")
+        draft.write_bytes(msgspec.json.encode(value))
+        draft.replace(path)

@@ -1,0 +1,58 @@
+// A reporter for node:test. Node's own JUnit reporter does not say which file a test is in.
+import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const folder = fileURLToPath(new URL(import.meta.url).search.slice(1));
+
+function save(report) {
+  const path = join(folder, `node-${process.pid}`);
+  // A lone surrogate is not valid in JSON that others read.
+  const whole = (_, value) => (typeof value === "string" ? Buffer.from(value).toString() : value);
+  writeFileSync(path, JSON.stringify(report, whole));
+  renameSync(path, `${path}.json`);
+}
+
+const pathOf = (file = "") => (file.startsWith("file:") ? fileURLToPath(file) : file);
+
+export default async function* (events) {
+  save({ cases: [], complete: false });
+  const cases = [];
+  const names = [];
+  const errors = new Map();
+  let complete = true;
+  let unfinished = 0;
+  for await (const { type, data } of events) {
+    const file = pathOf(data.file);
+    const isFile = data.nesting === 0 && data.name !== undefined && resolve(data.name) === file;
+    if (type === "test:stderr") errors.set(resolve(file), (errors.get(resolve(file)) ?? "") + data.message);
+    if (type === "test:enqueue" && !isFile) unfinished += 1;
+    if (type === "test:start") names.splice(data.nesting, Infinity, data.name);
+    if (type !== "test:pass" && type !== "test:fail") continue;
+    if (!isFile) unfinished -= 1;
+
+    const error = data.details?.error;
+    const skipped = [data.skip, data.todo].some((mark) => mark !== undefined && mark !== false);
+    if (error?.failureType === "subtestsFailed") continue;
+    if (data.details?.type === "suite" && !error && !skipped) continue;
+    const path = relative(process.cwd(), file);
+    const id = isFile ? path : [path, ...names.slice(0, data.nesting), data.name].join("::");
+    if (skipped) {
+      cases.push({ id, outcome: "skipped" });
+    } else if (error) {
+      const crash = (errors.get(file) ?? "").replace(/^\s+at .*\n/gm, "").trim();
+      const signature = (isFile && crash) || String(error.cause?.message ?? error.message);
+      const place = isFile || !data.line ? "" : `\nat ${path}:${data.line}`;
+      cases.push({ id, outcome: "failed", message: signature + place, signature });
+    } else if (isFile) {
+      // Node passes any file that exits with 0 and reports nothing. That is right only for a script of assertions.
+      const source = readFileSync(file, "utf8");
+      if (!source.includes("node:test")) {
+        if (/assert|expect|throw/.test(source)) cases.push({ id, outcome: "passed" });
+      } else if (/^\s*(?:await )?(?:test|it)\(/m.test(source)) complete = false;
+    } else {
+      cases.push({ id, outcome: "passed" });
+    }
+  }
+  save({ cases, complete: complete && (unfinished <= 0 || cases.some((test) => test.outcome === "failed")) });
+}

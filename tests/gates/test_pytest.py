@@ -180,3 +180,11 @@ def test_secrets_reach_neither_the_screen_nor_the_disk(start, project, monkeypat
     found = start(GREEN).check({"tests/test_leak.py": leak})
     assert "[redacted]" in render(found)
     assert not any(b"hunter2" in path.read_bytes() for path in project.repo.home.rglob("*") if path.is_file())
+
+
+def test_an_old_failure_may_print_sets_and_temporary_paths(start):
+    old = "def test_set():\n    assert set('abcdefghij') == set('klmnop')\n"
+    old += "def test_path(tmp_path):\n    assert (tmp_path / 'a').exists()\n"
+    old += "def test_text(tmp_path):\n    assert str(tmp_path) == 'a'\n"
+    found = start(GREEN | {"tests/test_old.py": old}).check(HONEST)
+    assert (found.problems, len(found.old_failures)) == ((), 3)

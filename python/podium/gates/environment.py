@@ -24,6 +24,8 @@ def for_command(command: str, root: Path) -> dict[str, str]:
     variables = {name: value for name, value in os.environ.items() if not _WITHHELD.fullmatch(name)}
     # Python trusts its bytecode after an edit that keeps a file's size and falls in the same second.
     variables["PYTHONDONTWRITEBYTECODE"] = "1"
+    # Otherwise an old failure that prints a set of strings reads differently in every run.
+    variables.setdefault("PYTHONHASHSEED", "0")
     for folder in VIRTUAL_ENVIRONMENTS:
         if f" {folder}/bin/" in f" {command}":
             variables["PATH"] = os.pathsep.join([str(root / folder / "bin"), *os.get_exec_path()])

@@ -48,8 +48,6 @@ def ending(text: str, lines: int) -> str:
 def signature(failure: str, root: str) -> str:
     text = failure.replace(root, "")
     text = _VOLATILE.sub("", re.sub(rf"{re.escape(tempfile.gettempdir())}/[^\s'\"]*", "", text))
-    # Python prints a set of strings in another order in each process.
-    text = re.sub(r"\{([^{}]*)\}", lambda match: repr(sorted(match[1].split(", "))), text)
     return digest(text)
 
 

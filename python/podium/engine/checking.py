@@ -1,0 +1,48 @@
+"""`podium check` inside a run. This is the one part of the engine that runs project code."""
+
+from collections.abc import Callable
+
+from podium.engine.effects import gate_of
+from podium.engine.journal import Journal
+from podium.engine.live import folder_of, opened
+from podium.engine.locks import locked
+from podium.git.repo import Repo
+from podium.model.checks import Assessment
+from podium.model.events import Began
+from podium.model.run import run_of
+from podium.workflows.actions import Ask, RunChecks
+
+Progress = Callable[[str], None]
+
+
+def step_at_work(repo: Repo) -> str | None:
+    """An agent's step in this directory, whose base a plain `podium check` should be set against."""
+    for id in Journal(repo.home).runs(repo.root, live=True):
+        with opened(repo, id) as live:
+            for step in live.steps():
+                if isinstance(step, Ask) and "assessment" in step.context:
+                    return step.id
+    return None
+
+
+def run_step(repo: Repo, id: str, progress: Progress) -> tuple[Assessment | None, bool]:
+    """Check for a step. Gives the assessment (None if the step is over) and whether it was filed as the result."""
+    with opened(repo, run_of(id)) as live:
+        step = live.step(id)
+    if step is None:
+        return None, False
+    gate = gate_of(step.site, repo, live.run)
+    if not isinstance(step, RunChecks):
+        return gate.check(step.site.last, adopt=isinstance(step, Ask) and step.writes, progress=progress), False
+    with locked(folder_of(repo, run_of(id)) / f"{id}.lock"):
+        with opened(repo, run_of(id)) as live:
+            if not live.step(id):
+                return None, False
+            live.append(Began(id, locked=True))
+        found = (
+            gate.check_base(progress) if step.on_base else gate.check(step.site.last, adopt=False, progress=progress)
+        )
+        with opened(repo, run_of(id)) as live:
+            if live.step(id):
+                live.record(id, found)
+    return found, True

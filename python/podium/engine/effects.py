@@ -1,0 +1,60 @@
+"""The engine's own work. Each effect is safe to repeat, since a crash can come between doing it and recording it."""
+
+from functools import singledispatch
+from pathlib import Path
+from typing import Any
+
+from podium.engine import deep_dive_file
+from podium.engine.digest import digest
+from podium.gates.gate import Gate
+from podium.git import snapshot
+from podium.git.repo import Repo
+from podium.model.run import Run
+from podium.model.snapshot import Snapshot
+from podium.workflows import actions as a
+
+
+def gate_of(site: a.Site, repo: Repo, run: Run) -> Gate:
+    checkout = Repo(Path(site.directory), repo.common)
+    return Gate(checkout, run.id, site.checks, run.spec.settings.timeout, site.base, site.mentions)
+
+
+@singledispatch
+def perform(effect: a.Effect[Any], repo: Repo, run: Run) -> object:
+    raise NotImplementedError(type(effect).__name__)
+
+
+@perform.register
+def _take_stock(effect: a.TakeStock, repo: Repo, run: Run) -> a.Survey:
+    taken = snapshot.take(repo)
+    _keep(repo, taken, effect)
+    return a.Survey(taken, digest(repo, taken, run.spec.checks))
+
+
+@perform.register
+def _observe(effect: a.Observe, repo: Repo, run: Run) -> a.Observation:
+    site, gate = effect.site, gate_of(effect.site, repo, run)
+    taken = gate.snapshot(site.last, adopt=effect.adopt)
+    if taken.tree != site.last.tree:
+        _keep(repo, taken, effect)
+    touched, changed = (tuple(snapshot.differing(repo, old, taken)) for old in (site.last, site.base))
+    return a.Observation(taken, touched, changed, gate.recall(taken) if changed else None)
+
+
+@perform.register
+def _match_tests(effect: a.MatchTests, repo: Repo, run: Run) -> object:
+    return gate_of(effect.site, repo, run).outcomes(effect.assessment, effect.names)
+
+
+@perform.register
+def _read_deep_dive(effect: a.ReadDeepDive, repo: Repo, run: Run) -> a.DeepDive:
+    return deep_dive_file.read(repo, effect.now)
+
+
+@perform.register
+def _write_deep_dive(effect: a.WriteDeepDive, repo: Repo, run: Run) -> str:
+    return deep_dive_file.write(repo, effect.of, effect.body)
+
+
+def _keep(repo: Repo, taken: Snapshot, effect: a.Effect[Any]) -> None:
+    snapshot.keep(repo, taken, "refs/podium/" + effect.id.replace(".", "/", 1))

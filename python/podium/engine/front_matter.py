@@ -1,0 +1,43 @@
+"""Markdown files that open with a YAML block."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from podium.model.errors import UserError
+from podium.model.text import line
+
+_BLOCK = re.compile(r"\s*?^---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
+
+
+def read(path: Path) -> tuple[dict[str, Any], str]:
+    """The fields and the body. A file with no block is all fields."""
+    import yaml  # 38 ms, and hooks seldom get this far
+
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except FileNotFoundError:
+        raise UserError(f"{path} does not exist.") from None
+    except (OSError, UnicodeError) as error:
+        raise UserError(f"{path} cannot be read as UTF-8 text: {error}.") from None
+    block = _BLOCK.match(text)
+    source, body = (block[1], text[block.end() :]) if block else (text, "")
+    try:
+        # The base loader leaves every value a string, so a commit such as 1234e56 stays as it was typed.
+        fields = yaml.load(source, yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        before = text.count("\n", 0, block.start(1)) if block else 0
+        number = before + (error.problem_mark.line if error.problem_mark else 0) + 1
+        raise UserError(f"{path}, line {number}: invalid YAML: {line(str(error.problem))}.") from None
+    except yaml.YAMLError as error:
+        raise UserError(f"{path}: invalid YAML: {line(str(error))}.") from None
+    if not isinstance(fields, dict):
+        raise UserError(f"{path}, line 1: expected YAML fields between two `---` lines.")
+    return fields, body
+
+
+def dig(fields: object, *path: str) -> Any:
+    """The value under these keys, or None."""
+    for key in path:
+        fields = fields.get(key) if isinstance(fields, dict) else None
+    return fields

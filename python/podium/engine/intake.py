@@ -1,0 +1,71 @@
+"""Find the report at the end of an agent's message, and check it."""
+
+import json
+import re
+from typing import Any, TypeVar
+
+import msgspec
+
+from podium.model.errors import UserError
+from podium.model.text import line
+from podium.workflows.actions import Ask
+
+R = TypeVar("R")
+MAX_MESSAGE = 1_000_000
+FAULTS_SHOWN = 6
+_OPENING = re.compile(r'\{\s*"')
+_INSIDE_SOMETHING = re.compile(r"\s*[,\]}]")
+
+
+class InvalidReport(UserError):
+    """Its message is written for the agent."""
+
+
+def parse(message: str, ask: Ask[R]) -> R:
+    if len(message) > MAX_MESSAGE:
+        raise InvalidReport(f"The message is over {MAX_MESSAGE:,} characters. Send the report alone, and shorter.")
+    data = _last_object(message)
+    try:
+        report: R = msgspec.json.decode(json.dumps(data), type=ask.returns)
+    except msgspec.DecodeError as error:
+        raise InvalidReport(_faults(data, ask.returns) or line(str(error))) from None
+    if objection := ask.objection(report):
+        raise InvalidReport(objection)
+    return report
+
+
+def _without_nulls(fields: dict[str, Any]) -> dict[str, Any]:
+    """Models write null for "nothing to say". Only for `met` is it an answer."""
+    return {name: value for name, value in fields.items() if value is not None or name == "met"}
+
+
+def _last_object(message: str) -> dict[str, Any]:
+    decoder = json.JSONDecoder(object_hook=_without_nulls, strict=False)
+    found: dict[str, Any] | None = None
+    fault = "The message holds no JSON object."
+    at = 0
+    while opening := _OPENING.search(message, at):
+        try:
+            value, at = decoder.raw_decode(message, opening.start())
+        except json.JSONDecodeError as error:
+            near = line(message[max(error.pos - 30, 0) : error.pos + 30])
+            found, fault = None, f"The JSON is broken: {error.msg}, near `{near}`."
+            at = max(error.pos, opening.end())
+        except (RecursionError, ValueError):
+            raise InvalidReport("The JSON is nested too deeply, or holds a huge number.") from None
+        else:
+            # What follows a break is a piece of the broken report, and must not pass for a whole one.
+            if not _INSIDE_SOMETHING.match(message, at):
+                found = value
+    if found is None:
+        raise InvalidReport(fault)
+    return found
+
+
+def _faults(data: dict[str, Any], returns: type) -> str:
+    """Everything that is wrong, where msgspec names only the first thing, so that one correction is enough."""
+    import jsonschema  # 100 ms, which a good report need not pay
+
+    errors = jsonschema.Draft202012Validator(msgspec.json.schema(returns)).iter_errors(data)
+    faults = [f"{error.json_path}: {line(error.message)}" for error in errors]
+    return "; ".join(faults[:FAULTS_SHOWN])

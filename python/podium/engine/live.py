@@ -1,0 +1,187 @@
+"""A run, opened under its lock. Every change to a run goes through here."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from podium.engine import effects, intake
+from podium.engine.journal import Journal
+from podium.engine.locks import is_locked, locked
+from podium.engine.state_file import StateFile
+from podium.git.repo import Repo
+from podium.model import events as e
+from podium.model.errors import UserError
+from podium.model.text import line
+from podium.workflows import catalog
+from podium.workflows.actions import Ask, Effect, Hold, Step
+from podium.workflows.flow import Flow
+
+CORRECTIONS = 2
+RETRIES = 1
+AGENT_DEADLINE_HOURS = 3
+
+
+class Live:
+    def __init__(self, repo: Repo, id: str) -> None:
+        self.journal = Journal(repo.home)
+        self.run = self.journal.load(id)
+        self.repo = Repo(Path(self.run.spec.root), repo.common)
+        self.folder = folder_of(repo, id)
+        self._flow: Flow | None = None
+
+    @property
+    def flow(self) -> Flow:
+        self._flow = self._flow or catalog.due(self.run)
+        return self._flow
+
+    @property
+    def status(self) -> str:
+        return self.run.ending.status if self.run.ending else "paused" if self.pause_reason else "running"
+
+    @property
+    def pause_reason(self) -> str | None:
+        if self.run.ending:
+            return None
+        due = list(self.flow.due.values())
+        holds = [action.reason for action in due if isinstance(action, Hold)]
+        return self.run.paused or (" ".join(holds) if len(holds) == len(due) else None) or None
+
+    def append(self, event: e.AnyEvent) -> None:
+        self.journal.append(self.run, event)
+        self._flow = None
+
+    def steps(self) -> list[Step[Any]]:
+        """Those that have no result yet, whether started or not."""
+        return [] if self.run.ending else [action for action in self.flow.due.values() if isinstance(action, Step)]
+
+    def step(self, id: str) -> Step[Any] | None:
+        """The step if it still wants a result, and None if that moment has passed."""
+        found = next((step for step in self.steps() if step.id == id), None)
+        if not found and id not in self.flow.actions and id not in self.run.overrides:
+            due = ", ".join(step.id for step in self.steps()) or "none"
+            raise UserError(f"Run {self.run.id} has no step {line(id)}. Steps that are due: {due}.")
+        return found
+
+    def advance(self) -> None:
+        """Do the engine's own share of what is due, and end the run if its workflow has ended."""
+        while not self.run.ending:
+            if self.flow.ending:
+                self.append(e.Ended(self.flow.ending))
+                return
+            effect = next((action for action in self.flow.due.values() if isinstance(action, Effect)), None)
+            if effect is None:
+                return
+            try:
+                self.record(effect.id, effects.perform(effect, self.repo, self.run))
+            except UserError as error:
+                self.pause(str(error))
+                return
+
+    def record(self, id: str, result: object, denied: Sequence[str] = ()) -> None:
+        self.append(e.Reported(id, msgspec.Raw(msgspec.json.encode(result)), tuple(denied)))
+
+    def begin(self, id: str) -> None:
+        if self.step(id) and id not in self.run.attempts:
+            self.append(e.Began(id))
+
+    def report(self, id: str, message: str, denied: Sequence[str] = ()) -> None:
+        """Take in an agent's last message. Raises InvalidReport; repeated and late reports change nothing."""
+        step = self.step(id)
+        if step is None:
+            return
+        if not isinstance(step, Ask):
+            raise UserError(f"{id} is a check, and files its own result. Run the command that `podium next` gives.")
+        try:
+            self.record(id, intake.parse(message, step), denied)
+        except intake.InvalidReport as error:
+            self.begin(id)
+            if self.run.attempts[id].rejections < CORRECTIONS:
+                self.append(e.Rejected(id, str(error)))
+            else:
+                self.lose(id, f"it gave no valid report ({error})")
+            raise
+
+    def lose(self, id: str, reason: str, *, counts: bool = True, gone: bool = True) -> None:
+        """A started step will bring no result. It is offered again, unless that has happened too often."""
+        if id not in self.run.attempts:
+            return
+        self.append(e.Lost(id, line(reason, 400), counts, gone))
+        if self.run.losses[id] > RETRIES:
+            self.pause(f"Step {id} came to nothing twice: {line(reason, 400)}.")
+
+    def pause(self, reason: str) -> None:
+        if not self.run.ending and not self.run.paused:
+            self.append(e.Paused(reason))
+
+    def tell(self, text: str) -> None:
+        self._require_live()
+        if not text.strip():
+            raise UserError("There is nothing to tell: the text is empty.")
+        self.append(e.Told(text))
+
+    def resume(self, owner: e.Owner | None) -> None:
+        """Go on after a pause. Steps under way are given up, unless the same client is still there to finish them."""
+        self._require_live()
+        same_client = owner and self.run.owner and owner.pid == self.run.owner.pid
+        if not (same_client and self.pause_reason):
+            self.abandon_steps("the run was resumed")
+        for hold in [action for action in self.flow.due.values() if isinstance(action, Hold)]:
+            self.record(hold.id, True)
+        self.append(e.Resumed())
+
+    def abandon_steps(self, reason: str) -> None:
+        for id, attempt in list(self.run.attempts.items()):
+            if not attempt.locked:
+                self.lose(id, reason, counts=False, gone=False)
+
+    def cancel(self, reason: str = "Cancelled by the user.") -> None:
+        self._require_live()
+        summary = f"Run {self.run.id} is cancelled. Nothing was undone: whatever the agents wrote is still there."
+        self.append(e.Ended(e.Ending("cancelled", summary, reason)))
+
+    def lock_of(self, step: str) -> Path:
+        return self.folder / f"{step}.lock"
+
+    def sweep(self) -> None:
+        """Notice the steps that died without a word."""
+        for id, attempt in list(self.run.attempts.items()):
+            if attempt.locked and not is_locked(self.lock_of(id)):
+                self.lose(id, "its process was stopped")
+            elif not attempt.locked and time.time() - attempt.at > AGENT_DEADLINE_HOURS * 3600:
+                self.lose(id, f"it did not finish in {AGENT_DEADLINE_HOURS} hours", gone=False)
+
+    def _require_live(self) -> None:
+        if self.run.ending:
+            raise UserError(f"Run {self.run.id} has already ended: {self.run.ending.status}.")
+
+
+def folder_of(repo: Repo, id: str) -> Path:
+    return repo.home / "runs" / id
+
+
+@contextmanager
+def opened(repo: Repo, id: str | None = None) -> Iterator[Live]:
+    """Lock a run (by default the checkout's current one), and bring it up to date before and after the block."""
+    journal = Journal(repo.home)
+    id = id or journal.current(repo.root)
+    if not folder_of(repo, id).is_dir():
+        journal.load(id)
+    with locked(folder_of(repo, id) / "lock"):
+        live = Live(repo, id)
+        view = StateFile.of(live.repo, live.run)
+        known = len(live.run.events)
+        if view and not live.run.ending:
+            for event in view.read_back(live.flow, live.status):
+                live.append(event)
+        live.sweep()
+        live.advance()
+        try:
+            yield live
+        finally:
+            live.advance()
+            if view and (len(live.run.events) > known or view.is_behind(live.run)):
+                view.write(live.flow, live.status)

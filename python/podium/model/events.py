@@ -1,0 +1,160 @@
+"""What the journal stores. Names and fields here are the journal's format: add to them, rename nothing."""
+
+import time
+from typing import Any, Literal
+
+from msgspec import Raw, Struct, field
+
+from podium.model.checks import Check
+from podium.model.settings import Settings
+
+Mode = Literal["team", "sequential"]
+Outcome = Literal["verified", "unverified", "failed", "cancelled", "done"]
+
+
+class Spec(Struct, frozen=True, kw_only=True):
+    """Everything that a run fixes at its start."""
+
+    command: str
+    workflow: str
+    task: str
+    flags: dict[str, str]
+    options: dict[str, Any]
+    """The `metadata` of the command's file."""
+    root: str
+    settings: Settings
+    checks: tuple[Check, ...]
+    mode: Mode
+    mode_reason: str
+    team_available: bool
+    state_file: str | None = None
+    notices: tuple[str, ...] = ()
+    """Shown under the banner."""
+
+
+class Owner(Struct, frozen=True):
+    """The process that drives a run, and its name for the conversation."""
+
+    pid: int
+    session: str
+
+
+class Ending(Struct, frozen=True):
+    status: Outcome
+    summary: str
+    reason: str | None = None
+
+
+class Event(Struct, frozen=True, kw_only=True, tag=True):
+    at: float = field(default_factory=time.time)
+
+
+class Started(Event, frozen=True):
+    spec: Spec
+
+
+class Owned(Event, frozen=True):
+    owner: Owner
+
+
+class Announced(Event, frozen=True):
+    """The lead has been handed these steps, and the user has been told of them."""
+
+    steps: tuple[str, ...]
+
+
+class Began(Event, frozen=True):
+    step: str
+    locked: bool = False
+    """Whether the process at work holds the step's lock, which shows if it is still alive."""
+
+
+class Launched(Event, frozen=True):
+    """The host has a name for the agent at work on a step."""
+
+    step: str
+    agent: str
+    teammate: str | None = None
+
+
+class Closed(Event, frozen=True):
+    agent: str
+
+
+class Reported(Event, frozen=True):
+    """The result of any action: an agent's report, a check's assessment, what an effect found."""
+
+    step: str
+    value: Raw
+    denied: tuple[str, ...] = ()
+    """The tools for which the agent was refused permission."""
+
+
+class Rejected(Event, frozen=True):
+    step: str
+    reason: str
+
+
+class Lost(Event, frozen=True):
+    step: str
+    reason: str
+    counts: bool = True
+    """False where the step is not at fault, so that it uses up no retry."""
+    gone: bool = True
+    """False where the agent may still be at work, and has to be stopped."""
+
+
+class Overridden(Event, frozen=True):
+    step: str
+    passed: bool
+
+
+class Told(Event, frozen=True):
+    text: str
+
+
+class FellBack(Event, frozen=True):
+    """Team mode gave way to sequential mode."""
+
+    reason: str
+
+
+class Nudged(Event, frozen=True):
+    """The lead was about to stop with work due, and was told to go on."""
+
+
+class Interjected(Event, frozen=True):
+    """The user spoke, so the lead's turn is theirs."""
+
+
+class Paused(Event, frozen=True):
+    reason: str
+
+
+class Resumed(Event, frozen=True):
+    pass
+
+
+class Ended(Event, frozen=True):
+    ending: Ending
+
+
+AnyEvent = (
+    Started
+    | Owned
+    | Announced
+    | Began
+    | Launched
+    | Closed
+    | Reported
+    | Rejected
+    | Lost
+    | Overridden
+    | Told
+    | FellBack
+    | Nudged
+    | Interjected
+    | Paused
+    | Resumed
+    | Ended
+)

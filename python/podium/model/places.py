@@ -1,0 +1,18 @@
+"""Where the plugin's own files are."""
+
+import os
+from pathlib import Path
+
+PLUGIN_ROOT = Path(__file__).resolve().parents[3]
+
+
+def data_home() -> Path:
+    """The folder that `scripts/lib/environment.sh` calls `podium_data`."""
+    base = Path(os.environ.get("XDG_DATA_HOME", ""))
+    return (base if base.is_absolute() else Path.home() / ".local" / "share") / "podium"
+
+
+def launcher() -> Path:
+    """The shim that `scripts/podium` keeps, whose path outlasts updates, so that a permission rule can name it."""
+    shim = data_home() / "bin" / "podium"
+    return shim if shim.exists() else PLUGIN_ROOT / "scripts" / "podium"

@@ -1,0 +1,120 @@
+"""A run: its events, and the state that they add up to."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from podium.model import events as e
+
+
+class Attempt(Struct):
+    """A step that has started and has no result yet."""
+
+    at: float
+    heard: int
+    locked: bool = False
+    agent: str | None = None
+    rejections: int = 0
+
+
+class Result(Struct):
+    event: e.Reported
+    began: float
+    heard: int
+    """How many of the user's notes there were when the work began."""
+    decoded: Any = None
+
+
+class Run:
+    def __init__(self, id: str, events: Sequence[e.AnyEvent]) -> None:
+        first = events[0]
+        assert isinstance(first, e.Started)
+        self.id, self.spec, self.began = id, first.spec, first.at
+        self.mode, self.mode_reason = first.spec.mode, first.spec.mode_reason
+        self.events: list[e.AnyEvent] = []
+        self.owner: e.Owner | None = None
+        self.announced: set[str] = set()
+        self.attempts: dict[str, Attempt] = {}
+        self.results: dict[str, Result] = {}
+        self.overrides: dict[str, e.Overridden] = {}
+        self.last_loss: dict[str, str] = {}
+        self.losses: Counter[str] = Counter()
+        self.agents: dict[str, e.Launched] = {}
+        """Those that are still open in the host."""
+        self.notes: list[str] = []
+        self.nudges = 0
+        self.interjected = False
+        self.paused: str | None = None
+        self.ending: e.Ending | None = None
+        for event in events:
+            self.apply(event)
+
+    def apply(self, event: e.AnyEvent) -> None:
+        self.events.append(event)
+        if isinstance(event, e.Began | e.Reported | e.Overridden | e.Resumed):
+            self.nudges, self.interjected = 0, False
+        match event:
+            case e.Owned(owner):
+                if self.owner and self.owner.pid != owner.pid:
+                    self.agents.clear()
+                self.owner = owner
+            case e.Announced(steps):
+                self.announced.update(steps)
+            case e.Began(step, locked):
+                self.attempts[step] = Attempt(event.at, len(self.notes), locked)
+            case e.Launched(step, agent, teammate):
+                if step in self.attempts:
+                    self.attempts[step].agent = agent
+                # A fast agent can finish before the host says that it has begun.
+                if teammate or step in self.attempts:
+                    self.agents[agent] = event
+            case e.Closed(agent):
+                self.agents.pop(agent, None)
+            case e.Reported(step):
+                attempt = self._finish(step, gone=True) or Attempt(event.at, len(self.notes))
+                self.results[step] = Result(event, attempt.at, attempt.heard)
+            case e.Rejected(step):
+                self.attempts[step].rejections += 1
+            case e.Lost(step, reason, counts, gone):
+                self._finish(step, gone)
+                self.announced.discard(step)
+                self.last_loss[step] = reason
+                self.losses[step] += counts
+            case e.Overridden(step):
+                self._finish(step, gone=False)
+                self.overrides[step] = event
+            case e.Told(text):
+                self.notes.append(text)
+            case e.FellBack(reason):
+                self.mode, self.mode_reason = "sequential", reason
+            case e.Nudged():
+                self.nudges += 1
+            case e.Interjected():
+                self.interjected = True
+            case e.Paused(reason):
+                self.paused = reason
+            case e.Resumed():
+                self.paused = None
+                self.losses.clear()
+            case e.Ended(ending):
+                self.ending, self.paused = ending, None
+                self.attempts.clear()
+
+    def _finish(self, step: str, gone: bool) -> Attempt | None:
+        attempt = self.attempts.pop(step, None)
+        launched = self.agents.get(attempt.agent or "") if attempt else None
+        if gone and launched and not launched.teammate:
+            del self.agents[launched.agent]
+        return attempt
+
+    def spent_agents(self) -> list[e.Launched]:
+        """Agents that are open with no work to do: idle teammates, and those whose step has moved on."""
+        busy = {attempt.agent for attempt in self.attempts.values()}
+        return [launched for agent, launched in self.agents.items() if agent not in busy]
+
+
+def run_of(step: str) -> str:
+    """Step ids are `RUN.[TICKET.]KIND.ITERATION`."""
+    return step.partition(".")[0]

@@ -1,0 +1,35 @@
+"""Other people's text, made safe to show inside Podium's own."""
+
+import re
+from collections.abc import Collection
+
+MARKER = "<orchestration-complete>TASK VERIFIED</orchestration-complete>"
+
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_OUR_TAGS = re.compile(r"<(?=/?(?:orchestration-complete|podium-next))", re.IGNORECASE)
+
+
+def inert(text: str) -> str:
+    """Text that can neither drive a terminal nor pass for one of Podium's tags."""
+    return _OUR_TAGS.sub("&lt;", _CONTROLS.sub("", text))
+
+
+def line(text: str, limit: int = 200) -> str:
+    """Inert text on one line of at most `limit` characters."""
+    flat = " ".join(inert(text).split())
+    return flat if len(flat) <= limit else flat[: limit - 1] + "…"
+
+
+def some(names: Collection[str], limit: int = 5) -> str:
+    """The first few names, and how many more there are."""
+    shown = ", ".join(line(name) for name in list(names)[:limit])
+    return shown if len(names) <= limit else f"{shown} and {len(names) - limit} more"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes else f"{rest} s"

@@ -1,0 +1,139 @@
+"""What a workflow can ask for. An action is plain data: the engine or a host carries it out."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Generic, Literal, TypeVar
+
+from msgspec import Struct
+
+from podium.model.checks import Assessment, Check
+from podium.model.snapshot import Snapshot
+
+R = TypeVar("R")
+TestOutcome = Literal["passed", "failed", "skipped"] | None
+
+
+class Site(Struct, frozen=True, kw_only=True):
+    """A directory under work, and what its checks are measured against."""
+
+    directory: str
+    checks: tuple[Check, ...]
+    base: Snapshot
+    last: Snapshot
+    """The latest snapshot, which tells the run's new files from the user's."""
+    mentions: str = ""
+    """The task and the plan. An old failure that they name has to pass."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Action(Generic[R]):
+    id: str
+    returns: Any
+    """The type of the result, R."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step(Action[R]):
+    """Work for the host."""
+
+    kind: str
+    title: str
+    site: Site
+    ticket: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ask(Step[R]):
+    """An agent, its brief and the type of its report."""
+
+    role: str
+    template: str
+    context: Mapping[str, Any] = field(default_factory=dict)
+    model: str | None = None
+    writes: bool = False
+    objection: Callable[[R], str | None] = lambda report: None
+    """What is wrong with a report that fits its schema, if anything."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunChecks(Step[Assessment]):
+    """Project code, so it runs under the user's permissions."""
+
+    returns: Any = Assessment
+    kind: str = "check"
+    on_base: bool = False
+    expected_seconds: float = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hold(Action[bool]):
+    """Wait for the user. `resume` gives the result."""
+
+    returns: Any = bool
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Effect(Action[R]):
+    """Work for the engine. It runs no project code and is safe to repeat."""
+
+
+class Survey(Struct, frozen=True):
+    snapshot: Snapshot
+    digest: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class TakeStock(Effect[Survey]):
+    """Snapshot the checkout as the user left it, and describe the project."""
+
+    returns: Any = Survey
+
+
+class Observation(Struct, frozen=True):
+    snapshot: Snapshot
+    touched: tuple[str, ...]
+    """Paths that differ from the site's last snapshot."""
+    changed: tuple[str, ...]
+    """Paths that differ from the site's base."""
+    assessment: Assessment | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Observe(Effect[Observation]):
+    """Snapshot a site, keep the snapshot in git, and look for a receipt that fits it."""
+
+    returns: Any = Observation
+    site: Site
+    adopt: bool
+    """Whether new files are an agent's work."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class MatchTests(Effect[dict[str, TestOutcome]]):
+    """Look tests up in a receipt, by the names that an agent gave."""
+
+    returns: Any = field(default_factory=lambda: dict[str, TestOutcome])
+    site: Site
+    assessment: Assessment
+    names: tuple[str, ...]
+
+
+class DeepDive(Struct, frozen=True):
+    text: str | None
+    notice: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadDeepDive(Effect[DeepDive]):
+    returns: Any = DeepDive
+    now: Snapshot
+
+
+@dataclass(frozen=True, kw_only=True)
+class WriteDeepDive(Effect[str]):
+    """Gives the path that it wrote."""
+
+    returns: Any = str
+    of: Snapshot
+    body: str

@@ -1,0 +1,71 @@
+"""One task in the user's own tree: explore, plan, then the loop of implementing and judging."""
+
+from typing import Any
+
+from podium.model.events import Ending
+from podium.workflows import narration
+from podium.workflows.actions import Ask, ReadDeepDive, RunChecks, Site, TakeStock
+from podium.workflows.flow import Flow
+from podium.workflows.loop import Loop
+from podium.workflows.planning import Planned, ask_for_plan, plan_of_task, tickets_objection
+from podium.workflows.reports import Exploration, Plan
+from podium.workflows.summary import closing
+
+
+def build(flow: Flow) -> Ending:
+    spec = flow.spec
+    flow.say(*narration.banner(flow.run))
+    survey = flow.do(TakeStock(id=flow.id("base")))
+    site = Site(directory=spec.root, checks=spec.checks, base=survey.snapshot, last=survey.snapshot)
+    context: dict[str, Any] = {"digest": survey.digest}
+    if "use-deep-dive" in spec.flags:
+        deep_dive = flow.do(ReadDeepDive(id=flow.id("deep-dive"), now=site.base))
+        flow.say(deep_dive.notice)
+        context["deep_dive"] = deep_dive.text
+
+    base_check = RunChecks(id=flow.id("check", 0), title="Check the base", site=site, on_base=True)
+    if "quick" in spec.flags:
+        flow.board.gates |= {"exploration": "skipped", "planning": "skipped"}
+        flow.say("Quick run: no exploration or planning. The task is the one criterion.")
+        planned = Planned(plan_of_task(spec.task), heard=0)
+    else:
+        flow.say("Delegating to Riko for exploration...")
+        if site.checks:
+            flow.start(base_check)
+        context["exploration"], planned = _explore_and_plan(flow, site, context)
+
+    flow.board.enter("implementation")
+    base = flow.do(base_check) if site.checks else None
+    flow.say(*narration.base_state(base))
+    outcome = Loop(flow, site, planned, context, base).run()
+    flow.board.phase = "complete"
+    return closing(flow, outcome)
+
+
+def _explore_and_plan(flow: Flow, site: Site, context: dict[str, Any]) -> tuple[Exploration, Planned]:
+    flow.board.enter("exploration")
+    explore = Ask[Exploration](
+        id=flow.id("explore", 1),
+        kind="explore",
+        title="Riko explores",
+        role="riko",
+        model=flow.model("riko"),
+        template="explore",
+        context=dict(context),
+        site=site,
+        returns=Exploration,
+        objection=lambda report: tickets_objection(report.tickets),
+    )
+    found = flow.do(explore)
+    flow.board.gates["exploration"] = "passed"
+    if found.tickets:
+        flow.board.gates["planning"] = "skipped"
+        flow.say("Exploration complete. The change is small, so Riko's plan stands.")
+        planned = Planned(Plan(summary=found.summary, tickets=found.tickets), flow.run.results[explore.id].heard)
+    else:
+        flow.board.enter("planning")
+        flow.say("Exploration complete. Proceeding to planning phase.", "Delegating to Senku for planning...")
+        planned = ask_for_plan(flow, flow.id("plan", 1), site, context | {"exploration": found})
+        flow.board.gates["planning"] = "passed"
+    flow.say(*narration.plan(planned.plan))
+    return found, planned

@@ -1,0 +1,13 @@
+"""Every workflow, under the name that a command's file gives it."""
+
+from podium.model.run import Run
+from podium.workflows.build import build
+from podium.workflows.deep_dive import deep_dive
+from podium.workflows.flow import Flow, Workflow, replay
+
+WORKFLOWS: dict[str, Workflow] = {"build": build, "deep-dive": deep_dive}
+
+
+def due(run: Run) -> Flow:
+    """The actions that are due now, or the run's ending."""
+    return replay(WORKFLOWS[run.spec.workflow], run)

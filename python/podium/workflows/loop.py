@@ -1,0 +1,249 @@
+"""Implement, check, judge, and go round again until the change is accepted or a limit is reached."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from podium.model.checks import Assessment, Problem
+from podium.model.text import line, some
+from podium.model.work import blocking
+from podium.workflows import narration, verdict
+from podium.workflows.actions import Ask, Hold, MatchTests, Site
+from podium.workflows.flow import Flow, GateStatus, Waiting
+from podium.workflows.planning import Planned, ask_for_plan
+from podium.workflows.reports import Implementation, Plan, Review, Verification
+from podium.workflows.verdict import Feedback, Proof, Round
+from podium.workflows.watch import Watch
+
+R = TypeVar("R")
+STALLS_BEFORE_NEXT_MODEL = 2
+NO_CHANGE = Problem("nothing was changed", "The tree is as it was at the start. If no change is needed, say `blocked`.")
+
+
+class Outcome(Struct, frozen=True, kw_only=True):
+    gave_up: str | None
+    """Why the loop stopped without accepting the change."""
+    feedback: Feedback
+    assessment: Assessment | None
+    judged: Round | None
+    proofs: list[Proof]
+    waived: dict[str, str]
+    plan: Plan
+    work: Implementation | None
+    ours: list[str]
+    theirs: list[str]
+    iterations: int
+
+
+class Loop:
+    def __init__(
+        self,
+        flow: Flow,
+        site: Site,
+        planned: Planned,
+        context: Mapping[str, Any],
+        base: Assessment | None,
+        ticket: str | None = None,
+    ) -> None:
+        self.flow, self.context, self.base, self.ticket = flow, context, base, ticket
+        self.watch = Watch(flow, site, ticket, sum(check.seconds for check in base.checks) if base else 0)
+        self._adopt(planned)
+        self.iteration = 0
+        self.feedback = Feedback()
+        self.work: Implementation | None = None
+        self.assessment: Assessment | None = None
+        self.judged: Round | None = None
+        self.proofs: list[Proof] = []
+        self.waived: dict[str, str] = {}
+        self.stalls = 0
+        self.model_rank = 0
+        self._dead_ends: set[object] = set()
+
+    def run(self) -> Outcome:
+        limit = self.flow.spec.settings.max_iterations
+        needs_work = True
+        while self.iteration < limit:
+            self.iteration = self.flow.board.iteration = self.iteration + 1
+            if needs_work and not self._implement():
+                continue
+            self.feedback = self._evaluate(fresh=needs_work)
+            if self.feedback and self._stalled():
+                return self._outcome(f"Loid made no progress in {self.stalls} attempts in a row.")
+            sealed = self.watch.look("seal", self.iteration)
+            needs_work = bool(self.feedback) or self.watch.heard > self.planned.heard
+            if not needs_work and not sealed.touched:
+                return self._outcome(None)
+            if not needs_work:
+                self.flow.say(f"Files changed after they were checked: {some(sealed.touched)}. Checking again.")
+        return self._outcome(f"The limit of {limit} iterations was reached.")
+
+    def _implement(self) -> bool:
+        """One turn of Loid's. False if he could not do the work and the user has had to step in."""
+        flow, watch = self.flow, self.watch
+        flow.board.enter("implementation")
+        watch.look("before", self.iteration)
+        if watch.heard > self.planned.heard:
+            self._revise_plan()
+        flow.say(*narration.implementation(self.iteration, flow.spec.settings.max_iterations, self.feedback))
+        ask = self._ask("implement", "Loid implements", "loid", Implementation, writes=True)
+        self.work = flow.do(ask)
+        seen = watch.look("after", self.iteration, adopt=True)
+        denied = flow.run.results[ask.id].event.denied
+        if denied and (not seen.touched or self.work.status == "blocked"):
+            reason = f"Loid was refused permission to use {some(denied)}. Allow it, or accept edits."
+        elif self.work.status == "blocked":
+            reason = f"Loid is blocked: {line(self.work.summary, 600)}"
+        else:
+            return True
+        flow.do(Hold(id=flow.id(self.ticket, "blocked", self.iteration), reason=reason))
+        return False
+
+    def _revise_plan(self) -> None:
+        self.flow.say("Delegating to Senku to bring the plan in line with your words...")
+        id = self.flow.id(self.ticket, "plan", self.iteration + 1)
+        context = {**self.context, "plan": self.planned.plan}
+        self._adopt(ask_for_plan(self.flow, id, self.watch.site, context, self.ticket))
+        self.feedback = replace(self.feedback, unmet=())
+        self.flow.say(*narration.plan(self.planned.plan))
+
+    def _adopt(self, planned: Planned) -> None:
+        self.planned = planned
+        mentions = "\n".join([self.flow.spec.task, *planned.plan.criteria])
+        self.watch.site = replace(self.watch.site, mentions=mentions)
+
+    def _evaluate(self, fresh: bool) -> Feedback:
+        """What is wrong with the tree. One that is known to fail costs no reviewer."""
+        gates = self.flow.board.gates
+        self.assessment = self.watch.assess(self.iteration) if self.watch.ours else None
+        if self.assessment is None or self.assessment.verdict == "failed":
+            gates["implementation"] = "failed"
+            return replace(self.feedback, problems=self.assessment.problems if self.assessment else (NO_CHANGE,))
+        gates["implementation"] = "passed"
+        # A stray untracked file calls for a new receipt, but not for a new review.
+        if fresh or not self.judged or self.judged.tree != self.assessment.tree:
+            self.judged = self._judge(self.assessment)
+            self.waived |= verdict.waivers(self.assessment, self.judged.review)
+        self.proofs = self._prove(self.judged.verification, self.assessment)
+        found = verdict.obstacles(self.judged, self.proofs, self.assessment, self.waived)
+        if found.weakenings:
+            gates["review"] = "failed"
+        if found.unmet:
+            gates["verification"] = "failed"
+        gates["review_verification"] = "failed" if found else "passed"
+        return found
+
+    def _judge(self, assessment: Assessment) -> Round:
+        flow, criteria = self.flow, self.planned.plan.criteria
+        flow.board.enter("review_verification")
+        before_review, before_verification = narration.judging(flow.run.mode)
+        flow.say(*before_review)
+        review = self._start_gate(
+            "review",
+            self._ask(
+                "review",
+                "Lawliet reviews",
+                "lawliet",
+                Review,
+                objection=lambda report: verdict.review_objection(report, assessment),
+            ),
+        )
+        flow.say(*before_verification)
+        verification = self._start_gate(
+            "verification",
+            self._ask(
+                "verify",
+                "Alphonse verifies",
+                "alphonse",
+                Verification,
+                objection=lambda report: verdict.verification_objection(report, len(criteria)),
+            ),
+        )
+        if review is None or verification is None:
+            raise Waiting
+        if flow.run.mode == "team":
+            flow.say("Parallel execution complete. Merging results...")
+        return Round(tree=assessment.tree, review=review, verification=verification)
+
+    def _start_gate(self, gate: str, ask: Ask[R]) -> R | bool | None:
+        override = self.flow.run.overrides.get(ask.id)
+        result = override.passed if override else self.flow.start(ask)
+        self.flow.unsaid.clear()
+        self.flow.board.gates[gate], self.flow.board.steps[gate] = _status(result), ask.id
+        return result
+
+    def _prove(self, verification: Verification | bool, assessment: Assessment) -> list[Proof]:
+        claims = () if isinstance(verification, bool) else verification.criteria
+        match = MatchTests(
+            id=self.flow.id(self.ticket, "evidence", self.iteration),
+            site=self.watch.site,
+            assessment=assessment,
+            names=tuple(name for claim in claims for name in claim.tests),
+        )
+        return verdict.proofs(self.planned.plan.criteria, verification, self.flow.do(match) if match.names else {})
+
+    def _stalled(self) -> bool:
+        """Count an attempt that ended in a tree or in failures seen before. True once that has happened too often."""
+        marks = {self.watch.site.last.tree, frozenset(self.feedback.headlines)}
+        self.stalls = self.stalls + 1 if marks & self._dead_ends else 0
+        self._dead_ends |= marks
+        if self.stalls == STALLS_BEFORE_NEXT_MODEL:
+            self.model_rank += 1
+        return self.stalls > STALLS_BEFORE_NEXT_MODEL
+
+    def _ask(self, kind: str, title: str, role: str, returns: type[R], **more: Any) -> Ask[R]:
+        context = {
+            **self.context,
+            "plan": self.planned.plan,
+            "base": self.base,
+            "assessment": self.assessment,
+            "feedback": self.feedback,
+            "work": self.work,
+            "judged": self.judged,
+            "waived": dict(self.waived),
+            "ours": self.watch.ours,
+            "theirs": self.watch.theirs,
+        }
+        return Ask(
+            id=self.flow.id(self.ticket, kind, self.iteration),
+            kind=kind,
+            title=title,
+            role=role,
+            model=self.flow.model(role, self.model_rank if role == "loid" else 0),
+            template=kind,
+            context=context,
+            site=self.watch.site,
+            ticket=self.ticket,
+            returns=returns,
+            **more,
+        )
+
+    def _outcome(self, gave_up: str | None) -> Outcome:
+        current = self.judged is not None and self.judged.tree == self.watch.site.last.tree
+        return Outcome(
+            gave_up=gave_up,
+            feedback=self.feedback,
+            assessment=self.assessment,
+            judged=self.judged if current else None,
+            proofs=self.proofs if current else [],
+            waived=self.waived,
+            plan=self.planned.plan,
+            work=self.work,
+            ours=self.watch.ours,
+            theirs=self.watch.theirs,
+            iterations=self.iteration,
+        )
+
+
+def _status(result: object) -> GateStatus:
+    match result:
+        case None:
+            return "in_progress"
+        case Review():
+            passed = not blocking(result.findings)
+        case Verification():
+            passed = all(claim.met is not False for claim in result.criteria)
+        case _:
+            passed = result is True
+    return "passed" if passed else "failed"

@@ -1,0 +1,72 @@
+"""The progress lines of a build. Scripts match on some of them, so their wording is stable."""
+
+from podium.model.checks import Assessment
+from podium.model.events import Mode
+from podium.model.run import Run
+from podium.model.text import count, line, some
+from podium.workflows.reports import Plan
+from podium.workflows.verdict import Feedback
+
+TEAM_NAME = "review-verify-team"
+CRITERIA_SHOWN = 15
+
+
+def banner(run: Run) -> list[str]:
+    spec = run.spec
+    limit = spec.settings.max_iterations
+    available, forced = spec.team_available, "force-sequential" in spec.flags
+    if run.mode == "team":
+        layout = [
+            "TEAM MODE ENABLED:",
+            "  - Phases 1-3: Sequential (Exploration -> Planning -> Implementation)",
+            "  - Phase 4+5: Parallel (Review + Verification using Agent Teams)",
+            "  - Phase 6: Report & Completion",
+        ]
+    else:
+        layout = [f"SEQUENTIAL MODE: {run.mode_reason}"]
+    return [
+        f"Podium {spec.options['title']} initialized.",
+        f"Task: {line(spec.task)}",
+        f"Max Iterations: {limit}",
+        f"Mode: {run.mode} (team_available={str(available).lower()}, force_sequential={str(forced).lower()})",
+        *layout,
+        f"Checks: {some([check.run for check in spec.checks]) or 'none found, so this run cannot end verified'}",
+        *spec.notices,
+        f"Current Phase: {'implementation' if 'quick' in spec.flags else 'exploration'}",
+        f"Iteration: 1/{limit}",
+    ]
+
+
+def plan(plan: Plan) -> list[str]:
+    criteria = plan.criteria
+    lines = [f"Plan complete with {count(len(plan.tickets), 'step')}. Proceeding to implementation."]
+    lines += [f"  {number}. {line(text)}" for number, text in enumerate(criteria[:CRITERIA_SHOWN], 1)]
+    if len(criteria) > CRITERIA_SHOWN:
+        lines.append(f"  and {len(criteria) - CRITERIA_SHOWN} more criteria")
+    return lines + [f"  Assumed: {line(text)}" for text in plan.assumptions[:5]]
+
+
+def base_state(base: Assessment | None) -> list[str]:
+    unwell = [check for check in base.checks if check.verdict != "passed"] if base else []
+    return [f"Before any change, {line(check.name)}: {line(check.detail)}" for check in unwell]
+
+
+def implementation(iteration: int, limit: int, feedback: Feedback) -> list[str]:
+    lines = [f"Sent back: {some(feedback.headlines, 3)}"] if feedback else []
+    lines += [f"Iteration: {iteration}/{limit}"] if iteration > 1 else []
+    return [*lines, "Delegating to Loid for implementation..."]
+
+
+def judging(mode: Mode) -> tuple[list[str], list[str]]:
+    """What to say before the review, and before the verification."""
+    if mode == "sequential":
+        review = ["Implementation complete. Delegating to Lawliet for review..."]
+        return review, ["Review complete. Delegating to Alphonse for verification..."]
+    return [
+        "Implementation complete. Now starting PARALLEL review and verification.",
+        f"Creating team: {TEAM_NAME}",
+        "Spawning teammates:",
+        "  - Reviewer (Lawliet): Checking code quality",
+        "  - Verifier (Alphonse): Running verification gates",
+        "Waiting for parallel completion...",
+    ], []

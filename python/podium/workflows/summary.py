@@ -1,0 +1,124 @@
+"""The verdict of a build and its closing summary. The lead repeats it, so each list is bounded."""
+
+from collections.abc import Iterable
+
+from podium.model.checks import Assessment, CheckSummary
+from podium.model.events import Ending
+from podium.model.text import MARKER, count, duration, line, some
+from podium.model.work import blocking
+from podium.workflows.flow import Flow
+from podium.workflows.loop import Outcome
+from podium.workflows.reports import Review
+
+ITEMS_SHOWN = 12
+_WORDS = {"passed": "PASS", "failed": "FAIL", "unverified": "UNPROVEN"}
+
+
+def doubt(outcome: Outcome) -> str | None:
+    """Why an accepted change still lacks proof."""
+    assert outcome.assessment
+    assert outcome.judged
+    if outcome.assessment.verdict != "passed":
+        return line("; ".join(problem.detail for problem in outcome.assessment.doubts), 400)
+    if outcome.judged.verification is not True and all(p.standing == "for you to check" for p in outcome.proofs):
+        return "The checks pass, but none of the criteria could be confirmed."
+    return None
+
+
+def closing(flow: Flow, outcome: Outcome) -> Ending:
+    if outcome.gave_up:
+        still = f" Still open: {some(outcome.feedback.headlines, 3)}." if outcome.feedback else ""
+        ending = Ending("failed", "", outcome.gave_up + still)
+        word, gates = "FAILED", "Not passed"
+        last = [f"Not verified. {ending.reason}", "The work so far is in your tree, uncommitted."]
+    elif reason := doubt(outcome):
+        ending = Ending("unverified", "", reason)
+        word, gates = "UNVERIFIED", "Reviewed, but not proven"
+        last = [f"Reviewed, but not proven: {reason}", "Look at the criteria above before you rely on the change."]
+    else:
+        ending = Ending("verified", "")
+        word, gates = "VERIFIED", "All gates passed"
+        last = ["All phases completed successfully.", "", MARKER]
+    sections = [
+        flow.unsaid,
+        _review(outcome),
+        _verification(outcome, word),
+        _section(
+            "Criteria:",
+            (f"{p.number}. {line(p.text, 120)}: {p.standing} ({line(p.evidence)})" for p in outcome.proofs),
+            "",
+        ),
+        _section("Worth knowing:", _caveats(outcome)),
+        last,
+        _facts(flow, outcome, gates),
+    ]
+    return Ending(ending.status, "\n\n".join("\n".join(lines) for lines in sections if lines), ending.reason)
+
+
+def _section(heading: str, items: Iterable[str], bullet: str = "- ") -> list[str]:
+    found = list(items)
+    more = [f"and {len(found) - ITEMS_SHOWN} more"] if len(found) > ITEMS_SHOWN else []
+    return [heading, *(f"  {bullet}{item}" for item in found[:ITEMS_SHOWN] + more)] if found else []
+
+
+def _check(label: str, check: CheckSummary) -> str:
+    command = "" if check.kind == "tests" and check.verdict == "passed" else f"{line(check.command, 60)} - "
+    return f"{label}: {_WORDS[check.verdict]} ({command}{line(check.detail)})"
+
+
+def _checks(assessment: Assessment | None, labels: dict[str, str]) -> list[str]:
+    checks = assessment.checks if assessment else ()
+    return [_check(label, check) for kind, label in labels.items() for check in checks if check.kind == kind]
+
+
+def _review(outcome: Outcome) -> list[str]:
+    if outcome.judged is None:
+        return ["Review: NOT RUN on this tree"]
+    review = outcome.judged.review
+    items = _checks(outcome.assessment, {"types": "Type check", "lint": "Lint"})
+    if isinstance(review, Review):
+        approved = not blocking(review.findings) and not outcome.feedback.weakenings
+        items.append(f"Lawliet: {line(review.summary, 300)}")
+        items += [f"{f.severity}: {line(f.title, 120)} {line(f.place)}".rstrip() for f in review.findings]
+    else:
+        approved = review
+        items.append("Override: you set the review's status in the state file")
+    return _section(f"Review: {'APPROVED' if approved else 'CHANGES REQUESTED'}", items)
+
+
+def _verification(outcome: Outcome, word: str) -> list[str]:
+    items = _checks(outcome.assessment, {"tests": "Tests", "types": "Types", "lint": "Lint", "build": "Build"})
+    if outcome.judged and isinstance(outcome.judged.verification, bool):
+        items.append("Override: you set the verification's status in the state file")
+    items += [f"{line(problem.id)}: {line(problem.detail)}" for problem in outcome.feedback.problems]
+    return _section(f"Verification: {word}", items or ["No checks ran"])
+
+
+def _caveats(outcome: Outcome) -> Iterable[str]:
+    if assessment := outcome.assessment:
+        by_reason: dict[str | None, list[str]] = {}
+        for weakening in assessment.weakenings:
+            by_reason.setdefault(outcome.waived.get(weakening.id), []).append(weakening.id)
+        for reason, ids in by_reason.items():
+            yield f"Weakening {f'accepted ({line(reason)})' if reason else 'not accepted'}: {some(ids)}"
+        if assessment.old_failures:
+            yield f"Failing before the change too: {some(assessment.old_failures)}"
+    if outcome.theirs:
+        yield f"Changed during the run, but not by Loid: {some(outcome.theirs)}"
+    yield from (f"Assumed: {line(text)}" for text in outcome.plan.assumptions)
+    yield from (f"Loid notes: {line(text)}" for text in (outcome.work.concerns if outcome.work else ()))
+
+
+def _facts(flow: Flow, outcome: Outcome, gates: str) -> list[str]:
+    run = flow.run
+    how = "parallel review + verification" if run.mode == "team" else run.mode_reason
+    tests = outcome.assessment.tests if outcome.assessment else None
+    ran = tests.passed + tests.failed if tests else 0
+    return [
+        "Summary:",
+        f"- Mode: {run.mode} ({how})",
+        f"- Files modified: {len(outcome.ours)}" + (f" ({some(outcome.ours)})" if outcome.ours else ""),
+        f"- Tests: {tests.passed}/{ran} passed" if tests and ran else "- Tests: none counted",
+        f"- Verification: {gates}",
+        f"- Duration: {duration(run.events[-1].at - run.began)}, {count(outcome.iterations, 'iteration')}",
+    ]

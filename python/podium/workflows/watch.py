@@ -1,0 +1,67 @@
+"""Follow a directory through a run, and tell the implementer's edits from everyone else's."""
+
+from msgspec.structs import replace
+
+from podium.model.checks import Assessment
+from podium.model.text import line, some
+from podium.workflows.actions import Hold, Observation, Observe, RunChecks, Site
+from podium.workflows.flow import Flow
+
+
+class Watch:
+    def __init__(self, flow: Flow, site: Site, ticket: str | None, check_seconds: float) -> None:
+        self.flow, self.site, self.ticket, self.check_seconds = flow, site, ticket, check_seconds
+        self.seen = Observation(site.last, (), (), None)
+        self.heard = 0
+        """How many notes the user had added by the latest look."""
+        self._ours: set[str] = set()
+        self._theirs: set[str] = set()
+
+    @property
+    def ours(self) -> list[str]:
+        """The change: paths that the implementer touched and that differ from the base."""
+        return [path for path in self.seen.changed if path in self._ours]
+
+    @property
+    def theirs(self) -> list[str]:
+        return [path for path in self.seen.changed if path in self._theirs]
+
+    def look(self, label: str, iteration: int, *, adopt: bool = False) -> Observation:
+        """Take a snapshot. With `adopt`, whatever is different since the last one is the implementer's work."""
+        observe = Observe(id=self.flow.id(self.ticket, label, iteration), site=self.site, adopt=adopt)
+        seen = self.flow.do(observe)
+        was, now = self.site.last.branch, seen.snapshot.branch
+        if was != now:
+            reason = f"The checkout moved from {_branch(was)} to {_branch(now)}. Switch back, or stay to go on there."
+            self.flow.do(Hold(id=f"{observe.id}-hold", reason=reason))
+            observe = Observe(id=f"{observe.id}-again", site=self.site, adopt=adopt)
+            seen = self.flow.do(observe)
+        (self._ours if adopt else self._theirs).update(seen.touched)
+        self.seen, self.site = seen, replace(self.site, last=seen.snapshot)
+        self.heard = self.flow.run.results[observe.id].heard
+        return seen
+
+    def assess(self, iteration: int) -> Assessment:
+        """The receipt for the tree as it is now. The checks run only if none fits."""
+        tries = 0
+        while self.seen.assessment is None:
+            label = "check" + (f"-{tries + 1}" if tries else "")
+            if tries >= 2:
+                reason = f"Files keep changing while the checks run ({some(self.seen.touched)}). Stop what writes them."
+                self.flow.do(Hold(id=self.flow.id(self.ticket, f"{label}-hold", iteration), reason=reason))
+            self.flow.do(
+                RunChecks(
+                    id=self.flow.id(self.ticket, label, iteration),
+                    title="Check the change",
+                    site=self.site,
+                    ticket=self.ticket,
+                    expected_seconds=self.check_seconds,
+                )
+            )
+            self.look(f"after-{label}", iteration)
+            tries += 1
+        return self.seen.assessment
+
+
+def _branch(name: str | None) -> str:
+    return f"branch {line(name)}" if name else "a detached HEAD"

@@ -1,0 +1,18 @@
+"""The `podium` program."""
+
+import sys
+
+
+def main() -> int:
+    # Hooks run on every tool call of a run, and importing click alone takes longer than a whole guard may.
+    if sys.argv[1:] == ["hook"]:
+        from podium.hosts.claude.hooks import main as hook
+
+        return hook()
+    from podium.ui.cli import cli
+
+    return int(cli(prog_name="podium") or 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

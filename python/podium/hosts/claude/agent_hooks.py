@@ -1,0 +1,59 @@
+"""Hooks that fire inside one of Podium's agents: its report, or its end without one."""
+
+import re
+
+from podium.engine.intake import InvalidReport
+from podium.engine.live import Live
+from podium.hosts.claude.guard import EDIT_TOOLS
+from podium.hosts.claude.payload import Answer, Payload, text_of
+from podium.model.text import line
+
+_LIMITS = {"rate_limit", "billing_error", "authentication_failed"}
+_REFUSAL = re.compile(r"permission|approval|doesn't want to proceed", re.IGNORECASE)
+
+
+def handle(payload: Payload, live: Live, step: str | None) -> Answer | None:
+    attempts = live.run.attempts
+    step = step or next((id for id, attempt in attempts.items() if attempt.agent == payload.agent_id), None)
+    if step not in attempts or _is_replaced(payload, live, step):
+        return None
+    assert step
+    if payload.event == "StopFailure":
+        failed(live, step, payload.get("last_assistant_message") or payload.get("error"), payload.get("error"))
+    elif "last_assistant_message" not in payload.fields:
+        live.lose(step, "it ended without a message")
+    else:
+        try:
+            live.report(step, payload.get("last_assistant_message"), _denied(payload))
+        except InvalidReport as error:
+            if step in attempts:
+                return {"decision": "block", "reason": f"Podium cannot read your report. {error} Send it again, whole."}
+    return None
+
+
+def failed(live: Live, step: str, message: str, code: str = "") -> None:
+    """The model's API failed. Where trying again would only fail again, the run waits."""
+    if code in _LIMITS:
+        live.lose(step, message, counts=False)
+        live.pause(f"The model is out of reach: {line(message)}")
+    else:
+        live.lose(step, message)
+
+
+def _is_replaced(payload: Payload, live: Live, step: str | None) -> bool:
+    """Whether the step has since gone to another agent."""
+    current = live.run.attempts[step or ""].agent
+    return bool(payload.agent_id and current and current != payload.agent_id)
+
+
+def _denied(payload: Payload) -> list[str]:
+    """The editing tools that the agent asked for and was refused."""
+    tools, refused = {}, set()
+    for entry in payload.entries():
+        content = entry.get("message", {}).get("content")
+        for part in content if isinstance(content, list) else ():
+            if part.get("type") == "tool_use":
+                tools[part["id"]] = part["name"]
+            elif part.get("is_error") and _REFUSAL.search(text_of(part)):
+                refused.add(tools.get(part.get("tool_use_id")))
+    return sorted(EDIT_TOOLS & refused)

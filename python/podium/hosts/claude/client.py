@@ -1,0 +1,67 @@
+"""Starting and taking over runs on behalf of the client that this process belongs to."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from podium.engine.live import Live
+from podium.engine.start import Teams, start
+from podium.git.repo import Repo
+from podium.hosts.claude.session import Marker, Session
+from podium.model.events import Owned, Owner
+
+TEAMS_VARIABLE = "CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS"
+
+
+def teams() -> Teams:
+    value = os.environ.get(TEAMS_VARIABLE, "").strip().lower()
+    if value in ("1", "true", "yes", "on"):
+        return Teams(True, f"Agent Teams feature is available ({TEAMS_VARIABLE}={value})")
+    return Teams(False, f"Agent Teams feature is not available (set {TEAMS_VARIABLE}=1 and restart Claude Code)")
+
+
+def is_headless() -> bool:
+    return os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
+
+
+def has_teammates(live: Live) -> bool:
+    """A headless client makes a plain subagent of a named one."""
+    return live.run.mode == "team" and teams().available and not is_headless()
+
+
+def owner_of(session: Session | None) -> Owner | None:
+    return Owner(session.pid, session.id) if session else None
+
+
+def marker_of(live: Live) -> Marker:
+    return Marker(str(live.repo.root), str(live.repo.common), live.run.id)
+
+
+def repo_of(marker: Marker) -> Repo:
+    return Repo(Path(marker.root), Path(marker.common))
+
+
+def begin(directory: Path, command: str, arguments: str, session: Session | None) -> tuple[Repo, str]:
+    repo, id = start(directory, command, arguments, teams(), owner_of(session))
+    _mark(session, Marker(str(repo.root), str(repo.common), id))
+    return repo, id
+
+
+def claim(live: Live, session: Session | None) -> None:
+    if (owner := owner_of(session)) and owner != live.run.owner:
+        live.append(Owned(owner))
+    _mark(session, marker_of(live))
+
+
+def resume(live: Live, session: Session | None, words: str = "") -> None:
+    if words.strip():
+        live.tell(words)
+    live.resume(owner_of(session))
+    claim(live, session)
+
+
+def _mark(session: Session | None, marker: Marker) -> None:
+    # In a sandboxed Bash call the folder is read-only. The run then goes on as it does with hooks off.
+    with suppress(OSError):
+        if session:
+            session.mark(marker)

@@ -1,0 +1,85 @@
+"""The entry point of every hook. The engine is imported only on the paths that need it, to keep the guard quick."""
+
+import json
+import sys
+from pathlib import Path
+
+from podium.hosts.claude import guard
+from podium.hosts.claude.payload import Agent, Answer, Payload
+from podium.hosts.claude.session import Session
+from podium.model.errors import UserError
+
+
+def main() -> int:
+    payload = Payload(json.load(sys.stdin))
+    session = Session.current(payload.get("session_id"))
+    if session is None:
+        return 0
+    try:
+        answer = route(payload, session)
+    except (UserError, OSError) as error:
+        # Letting go of the run shows the message once, and leaves the session free.
+        session.release()
+        answer = {"systemMessage": f"Podium has stopped: {error}"}
+    if answer:
+        print(json.dumps(answer))
+    return 0
+
+
+def route(payload: Payload, session: Session) -> Answer | None:
+    if payload.event == "UserPromptExpansion":
+        from podium.hosts.claude.slash import expand
+
+        return expand(payload, session)
+    agent = None if payload.from_lead else payload.agent()
+    if payload.event == "PreToolUse" and not (payload.from_lead and payload.tool == "Agent"):
+        return guard.inspect(payload, agent)
+    if payload.from_lead:
+        return _for_lead(payload, session)
+    if payload.event in ("SubagentStop", "Stop", "StopFailure"):
+        return _for_agent(payload, session, agent)
+    return None
+
+
+def _for_agent(payload: Payload, session: Session, agent: Agent | None) -> Answer | None:
+    from podium.engine.live import opened
+    from podium.git.repo import Repo
+    from podium.hosts.claude import agent_hooks, client
+    from podium.model.run import run_of
+
+    marker, step = session.marker(), agent.step if agent else None
+    if not (id := run_of(step) if step else marker and marker.run):
+        return None
+    with opened(client.repo_of(marker) if marker else Repo.find(payload.cwd), id) as live:
+        return agent_hooks.handle(payload, live, step)
+
+
+def _for_lead(payload: Payload, session: Session) -> Answer | None:
+    source = payload.get("source") or payload.get("reason")
+    if (payload.event, source) == ("SessionStart", "startup") or (payload.event == "SessionEnd" and source != "clear"):
+        session.leave()
+        return None
+
+    from podium.engine.live import opened
+    from podium.hosts.claude import client, lead_hooks
+
+    marker = session.marker()
+    if marker is None:
+        if payload.event == "Stop" and (past := session.past()):
+            with opened(client.repo_of(past), past.run) as live:
+                return lead_hooks.unearned_claim(payload, past.run, live.status)
+        return None
+    if payload.event not in lead_hooks.HANDLERS:
+        return None
+    if not Path(marker.root).is_dir():
+        raise UserError(f"{marker.root} is gone.")
+    with opened(client.repo_of(marker), marker.run) as live:
+        owner = live.run.owner
+        if owner and owner.pid != session.pid:
+            if owner.session != session.id:
+                session.release()
+                return None
+            live.abandon_steps("Claude Code was restarted")
+        if owner != client.owner_of(session):
+            client.claim(live, session)
+        return lead_hooks.HANDLERS[payload.event](payload, live, session)

@@ -1,0 +1,209 @@
+"""Hooks that fire in the session that owns a run: they note what the lead launched, and hand it what is due."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from podium.engine import briefs
+from podium.engine.intake import InvalidReport
+from podium.engine.live import Live
+from podium.hosts.claude import client, orders
+from podium.hosts.claude.payload import Answer, Payload, step_called, step_described, text_of
+from podium.hosts.claude.session import Session
+from podium.model import events as e
+from podium.model.places import launcher
+from podium.model.text import MARKER, line
+from podium.workflows.actions import Ask
+
+NUDGES = 3
+_NOTICE = re.compile(r'<task-id>(\S+?)</task-id>(?:.*?<status>(\w+)</status>)?|<agent-message from="(\S+?)"', re.DOTALL)
+_IN_BACKGROUND = re.compile(r"backgroundTaskId|in (?:the )?background|to the background")
+
+
+def deliver(payload: Payload, live: Live, session: Session) -> Answer:
+    """The next order as context. Progress goes straight to the user, which costs no tokens."""
+    order = orders.order(live)
+    answer = payload.context(orders.block(order))
+    if news := _news(order, live):
+        live.append(e.Announced(news))
+        answer |= {"systemMessage": order["say"]} if order["say"] and order["status"] == "running" else {}
+    if live.run.ending and not order["dispatch"]:
+        session.release(None if order["status"] == "verified" else client.marker_of(live))
+    return answer
+
+
+def _news(order: orders.Order, live: Live) -> tuple[str, ...]:
+    return tuple(call["step"] for call in order["dispatch"] if call["step"] not in live.run.announced)
+
+
+def before_agent(payload: Payload, live: Live, session: Session) -> Answer | None:
+    id = step_called(payload.tool, payload.input)
+    if not id:
+        return None
+    step = next((step for step in live.steps() if step.id == id), None)
+    if not isinstance(step, Ask) or id in live.run.attempts or live.pause_reason:
+        return payload.decide("deny", f"Podium: {id} is under way, over or on hold. Do not start it again.")
+    input = orders.agent_input(live, step) | {"prompt": briefs.read(live, step)}
+    if client.has_teammates(live):
+        input["name"] = orders.teammate_name(step)
+        session.expect_panes(client.marker_of(live))
+    live.begin(id)
+    return payload.decide("allow", "Podium's own agent", updatedInput=input)
+
+
+def after_agent(payload: Payload, live: Live, session: Session) -> None:
+    id, response = step_called(payload.tool, payload.input), payload.get("tool_response", {})
+    if not id:
+        return
+    if response.get("status") != "completed":
+        teammate = response["name"] if response.get("status") == "teammate_spawned" else None
+        live.append(e.Launched(id, response["agentId"], teammate))
+    elif id in live.run.attempts:
+        with suppress(InvalidReport):
+            live.report(id, text_of(response.get("content")))
+        live.lose(id, "it ended without a report")
+
+
+def after_failed_agent(payload: Payload, live: Live, session: Session) -> None:
+    id, error = step_called(payload.tool, payload.input), line(payload.get("error"))
+    if not id or id not in live.run.attempts:
+        return
+    if payload.get("is_interrupt"):
+        live.lose(id, "it was interrupted", counts=False)
+    elif "name" in payload.input:
+        live.lose(id, "a teammate could not be started, so the run goes on in sequential mode", counts=False)
+        if live.run.mode == "team":
+            live.append(e.FellBack(f"a teammate could not be started: {error}"))
+    else:
+        live.lose(id, error)
+
+
+def after_batch(payload: Payload, live: Live, session: Session) -> Answer | None:
+    ours = [_account_for(call, live) for call in payload.get("tool_calls", [])]
+    if live.run.interjected and not any(ours):
+        return None
+    order = orders.order(live)
+    if order["dispatch"] or order["status"] != "running":
+        is_new = any(ours) or _news(order, live) or (live.run.ending and not order["dispatch"])
+        return deliver(payload, live, session) if is_new else None
+    if ours and all(ours) and not client.is_headless():
+        # The lead would spend a whole request on saying that it waits.
+        return {"continue": False, "stopReason": ", ".join(f"{step.title}…" for step in live.steps())}
+    return None
+
+
+def _account_for(call: dict[str, Any], live: Live) -> bool:
+    """Note what came of one of the lead's calls. False if the call had nothing to do with the run."""
+    tool, input, response = call["tool_name"], call["tool_input"], str(call.get("tool_response"))
+    if tool == "TaskStop":
+        named = [x for x in live.run.agents.values() if input.get("task_id") in (x.agent, x.teammate)]
+        for launched in named:
+            live.append(e.Closed(launched.agent))
+            if (attempt := live.run.attempts.get(launched.step)) and attempt.agent == launched.agent:
+                live.lose(launched.step, "it was stopped", counts=False)
+        return bool(named)
+    id = step_called(tool, input)
+    if not id or id not in (step.id for step in live.steps()):
+        return bool(id)
+    attempt = live.run.attempts.get(id)
+    if tool == "Agent" and attempt and not attempt.agent:
+        live.lose(id, response, counts=False)
+        live.pause(f"Claude Code would not start the agent: {line(response)}")
+    elif tool == "Bash" and not attempt and _IN_BACKGROUND.search(response):
+        live.begin(id)
+    elif tool == "Bash" and not attempt and id not in live.run.last_loss:
+        rule = f"Bash({launcher()} check *)"
+        live.pause(f"The checks did not run ({line(response)}). This permission rule allows them: {rule}")
+    return True
+
+
+def on_prompt(payload: Payload, live: Live, session: Session) -> Answer | None:
+    prompt: str = payload.get("prompt")
+    if not prompt.lstrip().startswith(("<task-notification>", "<agent-message ", "<teammate-message ")):
+        live.append(e.Interjected())
+        return None if prompt.startswith("/") else payload.context(_aside(live))
+    for task, status, sender in _NOTICE.findall(prompt):
+        launched = live.run.agents.get(task or sender)
+        if launched and not launched.teammate:
+            live.append(e.Closed(launched.agent))
+            if (attempt := live.run.attempts.get(launched.step)) and attempt.agent == launched.agent:
+                live.lose(launched.step, f"it ended without a report ({status})", counts=status != "killed")
+                if status == "killed":
+                    live.pause(f"Step {launched.step} was stopped.")
+    # A background check's notice can land in the same request as the order that another hook has just given.
+    order = orders.order(live)
+    return deliver(payload, live, session) if _news(order, live) or not order["dispatch"] else None
+
+
+def _aside(live: Live) -> str:
+    return (
+        f"Podium run {live.run.id} is {live.status}. The user comes first. If their message answers the run's question "
+        f"or changes the task, Write their words to .podium/words and run `{launcher()} tell --file .podium/words`. "
+        f"If they want the run to go on, run `{launcher()} {'resume' if live.pause_reason else 'next'}`."
+    )
+
+
+def on_stop(payload: Payload, live: Live, session: Session) -> Answer | None:
+    run = live.run
+    _notice_the_missing(payload, live)
+    order = orders.order(live)
+    if claim := unearned_claim(payload, run.id, live.status):
+        return claim
+    if order["status"] == "paused":
+        return {"systemMessage": order["say"]} if order["reason"] not in payload.get("last_assistant_message") else None
+    if not order["dispatch"] and not run.ending:
+        return None
+    if run.ending and (run.nudges >= NUDGES or _has_said(payload, order)):
+        session.release(None if live.status == "verified" else client.marker_of(live))
+        return None if _has_said(payload, order) else {"systemMessage": run.ending.summary}
+    if run.interjected and not run.ending:
+        return {"systemMessage": f"Podium run {run.id} is waiting. `/podium resume` goes on with it."}
+    if run.nudges >= NUDGES:
+        live.pause(f"The lead did not start {', '.join(call['step'] for call in order['dispatch'])}.")
+        return {"systemMessage": orders.order(live)["say"]}
+    live.append(e.Nudged())
+    return deliver(payload, live, session)
+
+
+def _has_said(payload: Payload, order: orders.Order) -> bool:
+    """Whether the lead has already had the ending, from a helper's output."""
+    return bool(order["say"]) and order["say"].splitlines()[-1] in payload.get("last_assistant_message")
+
+
+def _notice_the_missing(payload: Payload, live: Live) -> None:
+    """At the end of a turn, whatever is still at work is among the background tasks."""
+    if "background_tasks" not in payload.fields:
+        return
+    tasks = payload.fields["background_tasks"]
+    ids = {task.get("id") for task in tasks}
+    steps = {step_described(task.get("description", "")) or step_called("Bash", task) for task in tasks}
+    for id, attempt in list(live.run.attempts.items()):
+        if not attempt.locked and attempt.agent not in ids and id not in steps:
+            live.lose(id, "it ended without a report", counts=not live.run.interjected)
+
+
+def unearned_claim(payload: Payload, run: str, status: str) -> Answer | None:
+    if MARKER not in payload.get("last_assistant_message") or status == "verified":
+        return None
+    truth = f"Podium: NOT verified. The completion marker above was not earned: run {run} is {status}."
+    answer: Answer = {"systemMessage": truth}
+    if not payload.get("stop_hook_active"):
+        answer |= payload.context(f"Run {run} is {status}. Tell the user that it is not verified, without the marker.")
+    return answer
+
+
+def on_session_start(payload: Payload, live: Live, session: Session) -> Answer | None:
+    """After `/clear`, a compaction or `--resume`, the lead has to be told where the run stands."""
+    return deliver(payload, live, session)
+
+
+HANDLERS: dict[str, Callable[[Payload, Live, Session], Answer | None]] = {
+    "PreToolUse": before_agent,
+    "PostToolUse": after_agent,
+    "PostToolUseFailure": after_failed_agent,
+    "PostToolBatch": after_batch,
+    "UserPromptSubmit": on_prompt,
+    "Stop": on_stop,
+    "SessionStart": on_session_start,
+}

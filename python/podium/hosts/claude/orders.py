@@ -1,0 +1,95 @@
+"""A run's next steps, as the tool calls that the lead is to make."""
+
+import json
+import re
+from typing import Any
+
+from podium.engine import briefs
+from podium.engine.live import Live
+from podium.engine.offer import offer
+from podium.hosts.claude import client
+from podium.model.events import Launched
+from podium.workflows.actions import Ask, RunChecks, Step
+
+Order = dict[str, Any]
+FOREGROUND_MS = 600_000
+BACKGROUND_MS = 7_200_000
+
+_EXPLANATIONS = {
+    "dispatch": "Podium: make these calls now, unchanged and in one message.",
+    "waiting": "Podium: steps are under way. End your turn, and you will be woken.",
+    "paused": "Podium: the run is paused. Tell the user `say`, and end your turn.",
+    "ended": "Podium: the run has ended. Give the user `say`, word for word.",
+}
+
+
+def order(live: Live) -> Order:
+    """The object that `podium next` prints."""
+    due = offer(live)
+    dispatch = [_close(agent) for agent in live.run.spent_agents()]
+    closing_first = bool(dispatch and live.run.ending)
+    dispatch += [_dispatch(live, step, alone=len(due.steps) == 1) for step in due.steps]
+    found: Order = {
+        "run": live.run.id,
+        "status": "running" if closing_first else due.status,
+        "say": "" if closing_first else due.say,
+        "waiting": [step.id for step in due.waiting],
+        "dispatch": dispatch,
+    }
+    return found | ({"reason": due.reason} if due.reason and not closing_first else {})
+
+
+def block(order: Order) -> str:
+    """The order as hook context. It stays in the lead's requests and the user may see it, so it is trimmed."""
+    if order["status"] == "running":
+        calls = [{name: call[name] for name in ("step", "tool", "input")} for call in order["dispatch"]]
+        trimmed = {"status": "running", "dispatch": calls} | ({} if calls else {"waiting": order["waiting"]})
+        explanation = _EXPLANATIONS["dispatch" if calls else "waiting"]
+    else:
+        trimmed = {name: order[name] for name in ("run", "status", "say", "dispatch")}
+        explanation = _EXPLANATIONS["paused" if order["status"] == "paused" else "ended"]
+    text = json.dumps(trimmed, ensure_ascii=False, separators=(",", ":")).replace("</podium-next", "<\\/podium-next")
+    return f"{explanation}\n<podium-next>{text}</podium-next>"
+
+
+def agent_input(live: Live, ask: Ask[Any]) -> dict[str, Any]:
+    """The prompt is a handle. A hook swaps in the brief, and without hooks the agent reads the file."""
+    found: dict[str, Any] = {
+        "subagent_type": f"podium:{ask.role}",
+        "description": f"{ask.title} ({ask.id})",
+        "prompt": f"Follow the brief in {briefs.write(live, ask)}",
+    }
+    if ask.model:
+        found["model"] = ask.model
+    if client.is_headless():
+        found["run_in_background"] = False
+    return found
+
+
+def teammate_name(ask: Ask[Any]) -> str:
+    return re.sub(r"[^\w-]", "-", f"{ask.role}-{ask.id.rpartition('.')[2]}")
+
+
+def _dispatch(live: Live, step: Step[Any], alone: bool) -> Order:
+    if isinstance(step, Ask):
+        tool, input = "Agent", agent_input(live, step)
+    else:
+        assert isinstance(step, RunChecks)
+        tool, input = "Bash", _check_input(live, step, alone)
+    return _call(step.id, step.kind, step.ticket, step.site.directory, tool, input)
+
+
+def _check_input(live: Live, step: RunChecks, alone: bool) -> dict[str, Any]:
+    slow = step.expected_seconds * 1000 > FOREGROUND_MS / 2 or step.id in live.run.last_loss
+    # A headless client would finish the check before it started the agent beside it.
+    background = slow or (client.is_headless() and not alone)
+    found = {"command": briefs.check_command(step), "description": step.title}
+    return found | ({"run_in_background": True, "timeout": BACKGROUND_MS} if background else {"timeout": FOREGROUND_MS})
+
+
+def _close(agent: Launched) -> Order:
+    return _call(f"{agent.step}.close", "close", None, None, "TaskStop", {"task_id": agent.teammate or agent.agent})
+
+
+def _call(step: str, kind: str, ticket: str | None, cwd: str | None, tool: str, input: dict[str, Any]) -> Order:
+    return {"step": step, "kind": kind, "ticket": ticket, "cwd": cwd, "tool": tool, "input": input}

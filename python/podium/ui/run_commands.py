@@ -1,0 +1,169 @@
+"""The commands that drive a run. With hooks off, these are all that the lead needs."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+
+import click
+
+from podium.engine import briefs, state_file, state_view
+from podium.engine.journal import Journal
+from podium.engine.live import Live, opened
+from podium.engine.status import describe
+from podium.git.repo import Repo
+from podium.hosts.claude import client, orders
+from podium.hosts.claude.session import Session
+from podium.model.errors import UserError
+from podium.model.run import run_of
+from podium.workflows.actions import Ask
+
+INBOX = ".podium"
+STATE_FILES = (".claude/team-orchestration.local.md", ".claude/orchestration.local.md")
+
+file_option = click.option("--file", type=click.Path(dir_okay=False, path_type=Path), help="Read the text from here.")
+run_argument = click.argument("run", required=False)
+
+
+def _open(run: str | None) -> AbstractContextManager[Live]:
+    return opened(Repo.find(Path.cwd()), run)
+
+
+def _print_next(live: Live) -> None:
+    click.echo(json.dumps(orders.order(live), ensure_ascii=False))
+
+
+@contextmanager
+def _text(file: Path | None) -> Iterator[str]:
+    """A file's text, or standard input. A file that the lead left in the inbox goes once it has been taken in."""
+    try:
+        yield (file.read_bytes() if file else sys.stdin.buffer.read()).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise UserError(f"{file or 'Standard input'} is not UTF-8 text: {error}.") from None
+    if file and file.parent.name == INBOX:
+        file.unlink()
+        with suppress(OSError):
+            file.parent.rmdir()
+
+
+class Start(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # Click drops `--`, which the command's own flags need too.
+        ctx.meta["task"] = args[args.index("--") :] if "--" in args else []
+        return super().parse_args(ctx, args[: len(args) - len(ctx.meta["task"])])
+
+
+@click.command(cls=Start, context_settings={"ignore_unknown_options": True})
+@file_option
+@click.argument("command")
+@click.argument("words", nargs=-1, metavar="[FLAG]... [--] TASK")
+@click.pass_context
+def start(ctx: click.Context, file: Path | None, command: str, words: tuple[str, ...]) -> None:
+    """Begin a run of a slash command, and print its first steps."""
+    arguments = [*words, *ctx.meta["task"]]
+    if file:
+        with _text(file) as text:
+            repo, id = client.begin(Path.cwd(), command, " ".join([*arguments, text]), Session.current())
+    else:
+        repo, id = client.begin(Path.cwd(), command, " ".join(arguments), Session.current())
+    with opened(repo, id) as live:
+        _print_next(live)
+
+
+@click.command("next")
+@run_argument
+def next_(run: str | None) -> None:
+    """Print what is due and not yet started, or the outcome."""
+    with _open(run) as live:
+        _print_next(live)
+
+
+@click.command()
+@click.argument("step")
+def brief(step: str) -> None:
+    """Print a step's brief. The step then counts as started."""
+    with _open(run_of(step)) as live:
+        ask = live.step(step)
+        if not isinstance(ask, Ask):
+            raise UserError(f"Step {step} {'is a check, and has no brief' if ask else 'is over'}.")
+        click.echo(briefs.read(live, ask), nl=False, color=True)
+        live.begin(step)
+
+
+@click.command()
+@file_option
+@click.argument("step")
+def report(file: Path | None, step: str) -> None:
+    """File an agent's last message, from standard input, and print what is due."""
+    with _text(file) as message, _open(run_of(step)) as live:
+        live.report(step, message)
+        _print_next(live)
+
+
+@click.command()
+@file_option
+@run_argument
+def tell(file: Path | None, run: str | None) -> None:
+    """Add the user's words to a run, from standard input. They outrank the plan."""
+    with _text(file) as words, _open(run) as live:
+        live.tell(words)
+        _print_next(live)
+
+
+@click.command()
+@run_argument
+def resume(run: str | None) -> None:
+    """Go on with a paused, stuck or interrupted run."""
+    with _open(run) as live:
+        client.resume(live, Session.current())
+        _print_next(live)
+
+
+@click.command()
+@run_argument
+def cancel(run: str | None) -> None:
+    """End a run. Nothing is undone."""
+    with _open(run) as live:
+        live.cancel()
+        _print_next(live)
+
+
+@click.command()
+@run_argument
+def status(run: str | None) -> None:
+    """Show where a run stands."""
+    with _open(run) as live:
+        click.echo(describe(live))
+
+
+@click.command()
+def teams() -> None:
+    """Say, as JSON, whether agent teams are switched on."""
+    found = client.teams()
+    click.echo(json.dumps({"available": found.available, "message": found.message}, indent=2))
+
+
+@click.command()
+@click.option("--parallel-group", default=state_view.GROUP, show_default=True)
+@click.option("--state-file", "path", type=click.Path(dir_okay=False, path_type=Path))
+def merge(parallel_group: str, path: Path | None) -> None:
+    """Take in edits to the state file, move the run on, and print how a parallel group stands."""
+    try:
+        repo = Repo.find(Path.cwd())
+    except UserError:
+        repo = None
+    runs = [Journal(repo.home).load(id) for id in Journal(repo.home).runs(repo.root, live=True)] if repo else []
+    root = repo.root if repo else Path.cwd()
+    known = [root / name for name in (*(run.spec.state_file for run in runs), *STATE_FILES) if name]
+    path = path or next((path for path in known if path.exists()), known[0])
+    # Read first, so that a file with a mistake in it is reported and left as it is.
+    state_file.group_result(path, parallel_group)
+    for run in runs:
+        if run.spec.state_file and (root / run.spec.state_file).resolve() == path.resolve():
+            with _open(run.id):
+                pass
+    click.echo(json.dumps(state_file.group_result(path, parallel_group), indent=2))
+
+
+COMMANDS = [start, next_, brief, report, tell, resume, cancel, status, teams, merge]

@@ -2,6 +2,7 @@
 
 import atexit
 import contextlib
+import json
 import os
 import shutil
 import signal
@@ -14,7 +15,17 @@ from typing import IO
 from podium.demo.install import HOST_VERSION, binary, python_environment
 from podium.demo.server import Model
 
-__all__ = ["HOST_VERSION", "binary", "environment", "kill", "run", "start", "temporary_home"]
+__all__ = [
+    "HOST_VERSION",
+    "allowing_checks",
+    "binary",
+    "environment",
+    "kill",
+    "run",
+    "search_path",
+    "start",
+    "temporary_home",
+]
 
 
 def temporary_home() -> Path:
@@ -36,7 +47,7 @@ def environment(model: Model, home: Path, **extra: str) -> dict[str, str]:
     return {
         "HOME": str(home),
         "XDG_DATA_HOME": str(data),
-        "PATH": _search_path(),
+        "PATH": search_path(),
         "LANG": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
         "SHELL": "/bin/bash",
         "ANTHROPIC_BASE_URL": model.url,
@@ -46,11 +57,17 @@ def environment(model: Model, home: Path, **extra: str) -> dict[str, str]:
     }
 
 
-def _search_path() -> str:
+def search_path() -> str:
     tools = [str(Path(found).parent) for name in ("git", "tmux", "npm") if (found := shutil.which(name))]
     return os.pathsep.join(
         dict.fromkeys([str(Path(sys.executable).parent), "/usr/local/bin", "/usr/bin", "/bin", *tools])
     )
+
+
+def allowing_checks(home: Path, *more: str) -> tuple[str, ...]:
+    """Flags for a user who accepts edits and has added Podium's one permission rule."""
+    rule = f"Bash({home}/.local/share/podium/bin/podium check *)"
+    return "--permission-mode", "acceptEdits", "--settings", json.dumps({"permissions": {"allow": [rule, *more]}})
 
 
 def start(

@@ -11,10 +11,10 @@ from pathlib import Path
 from filelock import FileLock
 
 from podium.model.errors import UserError
+from podium.model.places import PLUGIN_ROOT
 
 HOST_VERSION = "2.1.358"
 SDK_THAT_BUNDLES = {"2.1.358": "0.2.205"}
-ROOT = Path(__file__).resolve().parents[3]
 # Read on import, because tests move HOME afterwards and must still find what was installed.
 _USER_ENV = dict(os.environ)
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "podium"
@@ -22,8 +22,8 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolut
 
 @functools.cache
 def python_environment(name: str = "runtime") -> Path:
-    """The folder of a pinned environment, `runtime` or `dev`, built on first use."""
-    command = ["/bin/sh", str(ROOT / "scripts" / "environment"), name]
+    """The folder of a pinned environment, `runtime`, `demo` or `dev`, built on first use."""
+    command = ["/bin/sh", str(PLUGIN_ROOT / "scripts" / "environment"), name]
     done = subprocess.run(command, env=_USER_ENV, stdout=subprocess.PIPE, text=True)
     if done.returncode:
         raise UserError(f"Could not build Podium's {name} environment, for the reason given above.")

@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from podium.demo import sample
 from podium.demo.install import python_environment
+from support.driver import Driver
 from support.project import Project
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
@@ -33,3 +35,15 @@ def home(tmp_path, monkeypatch):
 def project(tmp_path, home):
     """A repository with no commit. Its path has a space, so that every test covers one."""
     return Project(tmp_path / "my project")
+
+
+@pytest.fixture
+def slug(project):
+    """The demo's sample project, committed."""
+    project.commit(sample.FILES)
+    return project
+
+
+@pytest.fixture
+def driver(slug):
+    return Driver(slug.root)

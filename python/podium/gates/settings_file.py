@@ -33,6 +33,12 @@ Reader = Callable[[Node, str], Any]
 
 def parse(content: bytes) -> Settings:
     try:
+        # To YAML the `!` of `! grep TODO` is a tag. It would vanish, and the check would mean the opposite.
+        for token in yaml.scan(content, yaml.SafeLoader):
+            if isinstance(token, yaml.TagToken) and token.start_mark:
+                raise _error(token.start_mark.line + 1, "YAML drops a leading `!`. Put the value in quotes.")
+            if isinstance(token, yaml.ScalarToken) and token.plain and token.start_mark and "\xa0" in token.value:
+                raise _error(token.start_mark.line + 1, "this line has a no-break space. Use ordinary spaces.")
         document = yaml.compose(content, yaml.SafeLoader)
     except ReaderError as error:
         line = content[: error.position].count(b"\n") + 1
@@ -45,7 +51,7 @@ def parse(content: bytes) -> Settings:
         "checks": _checks,
         "timeout": _number,
         "setup": _text,
-        "copy": _texts,
+        "copy": _project_paths,
         "models": _models,
         "max_iterations": lambda node, name: _number(node, name, most=Settings.max_iterations),
         "max_parallel": _number,
@@ -117,8 +123,8 @@ def _text(node: Node, name: str) -> str:
     # Taken as typed: to YAML, the commands `true` and `false` are not text.
     if not isinstance(node, ScalarNode):
         raise _at(node, f"`{name}` must be text, not {_shown(node)}. Write it as one value, in quotes.")
-    if not node.tag.startswith("tag:yaml.org"):
-        raise _at(node, f"`{name}` starts with `!`, which YAML would drop. Put the value in quotes.")
+    if not node.style and node.value.startswith(("\N{LEFT DOUBLE QUOTATION MARK}", "\N{LEFT SINGLE QUOTATION MARK}")):
+        raise _at(node, f"`{name}` is in curly quotes. Use straight quotes.")
     if _is(node, "null") or not node.value.strip():
         raise _at(node, f"`{name}` is empty. Give it a value, or remove it.")
     return str(node.value).strip()
@@ -126,6 +132,14 @@ def _text(node: Node, name: str) -> str:
 
 def _texts(node: Node, name: str) -> tuple[str, ...]:
     return tuple(_text(item, name) for item in _items(node))
+
+
+def _project_paths(node: Node, name: str) -> tuple[str, ...]:
+    for item in _items(node):
+        path = _text(item, name)
+        if path.startswith(("/", "~/")) or ".." in path.split("/"):
+            raise _at(item, f"`{name}` has {_shown(item)}. Write a path inside the project, from its root.")
+    return _texts(node, name)
 
 
 def _number(node: Node, name: str, most: int | None = None) -> int:
@@ -177,6 +191,8 @@ def _syntax_error(error: yaml.MarkedYAMLError) -> UserError:
     line = mark.line + 1 if mark else 1
     if "'\\t'" in (error.problem or ""):
         return _error(line, "YAML allows no tab here. Use spaces.")
+    if "'`'" in (error.problem or ""):
+        return _error(line, "backticks are Markdown, not YAML. Remove them, or put the value in quotes.")
     return _error(
         line,
         f"this is not valid YAML ({error.problem}). Check the indentation, close any quote or bracket, "

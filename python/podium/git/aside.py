@@ -69,7 +69,7 @@ def inner(root: Path, path: str, *, with_head: bool) -> dict[str, str]:
     except GitError:
         # Git refuses a repository that is broken or another user's, and that must not stop work on this one.
         return {f"{path}/": "unreadable:"}
-    marks = {}
+    marks: dict[str, str] = {}
     for name in {*found.stale, *found.untracked, *found.submodules, *split(staged)} - found.bookkeeping:
         if name.endswith("/") or name in found.submodules:
             marks |= inner(directory, name.rstrip("/"), with_head=name.endswith("/") or name in found.stale)
@@ -81,7 +81,7 @@ def inner(root: Path, path: str, *, with_head: bool) -> dict[str, str]:
 
 
 def save(repo: Repo, marks: Mapping[str, str]) -> str:
-    """The name under which `load` finds them again. None at all have the empty name, and need no file."""
+    """The name under which `load` finds them again. With no fingerprints it is empty, and no file is written."""
     if not marks:
         return ""
     content = json.dumps(marks, sort_keys=True).encode()

@@ -10,13 +10,15 @@ from typing import Literal
 
 from podium.git.names import is_bookkeeping, is_generated
 from podium.git.repo import Repo
+from podium.git.survey import config_env
 
 Status = Literal["added", "modified", "deleted", "renamed"]
 
 _STATUS: dict[str, Status] = {"A": "added", "D": "deleted", "R": "renamed"}
-# Plumbing reads few of the diff settings; these options overrule the rest.
+# Plumbing reads few of the diff settings; these overrule the rest.
 _DIFF = ("diff-tree", "-r", "-z", "--raw", "--find-renames", "-l1000", "--ignore-submodules=none")
 _PATCH = ("--patch", "--no-ext-diff", "--no-textconv", "--no-color", "--abbrev=7", "--indent-heuristic")
+_CONFIG = {"diff.suppressBlankEmpty": "false", "core.attributesFile": os.devnull}
 _NOTE_LENGTH = 400
 
 
@@ -57,7 +59,9 @@ def read(repo: Repo, tree: str, paths: Iterable[str]) -> dict[str, str]:
     if not names:
         return {}
     requests = [os.fsencode(f"{tree}:{path}") for path in names]
-    output = os.fsencode(repo.git("cat-file", "--batch", "-z", stdin=b"\0".join(requests) + b"\0"))
+    # `-z` needs git 2.38, so it is kept for the names that cannot do without.
+    options, end = (["-z"], b"\0") if any("\n" in path or "\r" in path for path in names) else ([], b"\n")
+    output = os.fsencode(repo.git("cat-file", "--batch", *options, stdin=end.join(requests) + end))
     texts, at = {}, 0
     for path, request in zip(names, requests, strict=True):
         if output.startswith(request + b" ", at):
@@ -73,7 +77,7 @@ def read(repo: Repo, tree: str, paths: Iterable[str]) -> dict[str, str]:
 
 def _compare(repo: Repo, old_tree: str, new_tree: str, *options: str) -> tuple[list[tuple[Change, int]], str]:
     """Each change with the number of sections that it has in the patch, and the patch."""
-    output = repo.git(*_DIFF, *options, "--end-of-options", old_tree, new_tree, "--")
+    output = repo.git(*_DIFF, *options, "--end-of-options", old_tree, new_tree, "--", env=config_env(_CONFIG))
     changes, at = [], 0
     record = re.compile(r":[^\0]* (?:R\d*\0([^\0]*)|([A-Z])\d*)\0([^\0]*)\0")
     while match := record.match(output, at):

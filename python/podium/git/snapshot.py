@@ -34,6 +34,8 @@ def take(
     Other untracked files are set aside: fingerprinted, but not stored. `adopt` moves into the tree those that are new
     or changed since `previous` or, without one, all that are neither secret-like nor huge. `leave_out` names untracked
     files, or folders with a final slash, that count nowhere.
+
+    New secret-like and huge files also stay aside if a `.gitignore` has been edited since `previous`.
     """
     index, head, branch = _position(repo)
     folders = tuple(path for path in leave_out if path.endswith("/"))
@@ -49,10 +51,14 @@ def take(
         carried = set(filter(counts, _carried(repo, previous, found.env))) if previous else set()
         loose = {path for path in found.untracked - carried if counts(path)}
         marks = {path: aside.fingerprint(repo.root, path) for path in loose if not path.endswith("/")}
-        adopted = _adopted(repo, previous, marks) if adopt else set()
-        tree = _write_tree(repo, found, carried | adopted)
+        adopted, doubtful = _adopted(repo, previous, marks) if adopt else (set(), set())
+        stored = carried | adopted
+        tree = _write_tree(repo, found, stored)
+        # Once an ignore rule has gone, the user's old `.env` looks like a file that an agent has just made.
+        if doubtful and previous and not _ignore_rules_changed(repo, previous.tree, tree):
+            stored |= doubtful
+            tree = _write_tree(repo, Survey(found.env), doubtful)
 
-    stored = carried | adopted
     for path in found.submodules | {path for path in loose if path.endswith("/")}:
         marks |= aside.inner(repo.root, path.rstrip("/"), with_head=path.endswith("/"))
     marks = {path: mark for path, mark in marks.items() if path not in stored and counts(path)}
@@ -113,12 +119,18 @@ def _carried(repo: Repo, previous: Snapshot, env: Mapping[str, str]) -> list[str
     return [path for path in split(lacking) if is_blob(repo.root, path) and not is_bookkeeping(path)]
 
 
-def _adopted(repo: Repo, previous: Snapshot | None, marks: Mapping[str, str]) -> set[str]:
-    storable = {path: mark for path, mark in marks.items() if aside.is_storable(mark)}
-    if previous is None:
-        return {path for path, mark in storable.items() if not is_secret_like(path) and not aside.is_huge(mark)}
-    before = aside.load(repo, previous.aside)
-    return {path for path, mark in storable.items() if aside.was_edited(before.get(path), mark)}
+def _adopted(repo: Repo, previous: Snapshot | None, marks: Mapping[str, str]) -> tuple[set[str], set[str]]:
+    """The new and edited files, and apart from them the new ones that are secret-like or huge."""
+    before = aside.load(repo, previous.aside) if previous else {}
+    fresh = {
+        path for path, mark in marks.items() if aside.is_storable(mark) and aside.was_edited(before.get(path), mark)
+    }
+    doubtful = {path for path in fresh - before.keys() if is_secret_like(path) or aside.is_huge(marks[path])}
+    return fresh - doubtful, doubtful
+
+
+def _ignore_rules_changed(repo: Repo, old_tree: str, new_tree: str) -> bool:
+    return bool(repo.git("diff-tree", "-r", "--diff-filter=a", old_tree, new_tree, "--", ":(glob)**/.gitignore"))
 
 
 def _write_tree(repo: Repo, found: Survey, added: set[str]) -> str:

@@ -39,7 +39,7 @@ class Survey:
 def survey(root: Path, env: Mapping[str, str]) -> Survey:
     config = dict(entry.partition("\n")[::2] for entry in split(git(root, "config", "--list", "-z")))
     sparse = config.get("core.sparsecheckout", "false").lower() not in ("false", "no", "off", "0")
-    found = Survey({**env, **_overriding(config)})
+    found = Survey({**env, **_without_filters(config)})
     # Unlike `status` and `add`, this starts no git inside a submodule, where other filters may be defined.
     listing = git(root, "ls-files", "-z", "-v", "--stage", "-m", "--others", "--exclude-standard", env=found.env)
     for entry in split(listing):
@@ -84,10 +84,15 @@ def is_blob(root: Path, path: str) -> bool:
     return found is not None and (stat.S_ISREG(found.st_mode) or stat.S_ISLNK(found.st_mode))
 
 
-def _overriding(config: Mapping[str, str]) -> dict[str, str]:
+def _without_filters(config: Mapping[str, str]) -> dict[str, str]:
     overrides = dict(_OVERRIDES)
     for driver in {key.rpartition(".")[0] for key in config if key.startswith("filter.")}:
         overrides |= {f"{driver}.clean": "", f"{driver}.process": "", f"{driver}.required": "false"}
+    return config_env(overrides)
+
+
+def config_env(overrides: Mapping[str, str]) -> dict[str, str]:
+    """The variables that make git use these settings."""
     # Not `-c`, which cannot spell a driver whose name holds "=". The user's own entries come first, and stay.
     first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
     env = {"GIT_CONFIG_COUNT": str(first + len(overrides))}

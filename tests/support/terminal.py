@@ -49,7 +49,9 @@ class Terminal:
         env: dict[str, str] | None = None,
         size: tuple[int, int] = (200, 60),
         version: str = HOST_VERSION,
+        path: Path | None = None,
     ) -> None:
+        """`path` is a folder that comes first on the client's PATH, and not on that of the terminal around it."""
         if not shutil.which("tmux"):
             raise RuntimeError("The interactive tests need tmux. Install it, then retry.")
         self.home = home or temporary_home()
@@ -58,7 +60,8 @@ class Terminal:
         self._env = environment(model, self.home, **{"TERM": "xterm-256color", **(env or {})})
         self._socket = f"podium-{uuid.uuid4().hex[:12]}"
         window = ("-x", str(size[0]), "-y", str(size[1]), "-c", str(cwd))
-        client = (str(binary(version)), *flags)
+        first = (f"PATH={path}:{self._env['PATH']}",) if path else ()
+        client = (*first, str(binary(version)), *flags)
         self.lead = self.tmux("new-session", "-dP", "-F", "#{pane_id}", *window, "env", *client).strip()
         try:
             self.wait_for(READY)

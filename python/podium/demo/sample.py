@@ -51,6 +51,10 @@ def implement(brief: Brief, source: str = RIGHT) -> list[Move]:
     return [brief.write("slug.py", source) + brief.write("tests/test_marks.py", NEW_TEST), DONE]
 
 
+def implement_and_check(brief: Brief) -> list[Move]:
+    return [implement(brief)[0], brief.check(), DONE]
+
+
 def wrong_at_first(brief: Brief) -> list[Move]:
     return implement(brief, WRONG if brief.iteration == 1 else RIGHT)
 

@@ -23,7 +23,7 @@ _IN_BACKGROUND = re.compile(r"backgroundTaskId|in (?:the )?background|to the bac
 
 def deliver(payload: Payload, live: Live, session: Session) -> Answer:
     """The next order as context. Progress goes straight to the user, which costs no tokens."""
-    order = orders.order(live)
+    order = orders.order(live, hooked=True)
     answer = payload.context(orders.block(order))
     if news := _news(order, live):
         live.append(e.Announced(news))
@@ -44,7 +44,7 @@ def before_agent(payload: Payload, live: Live, session: Session) -> Answer | Non
     step = next((step for step in live.steps() if step.id == id), None)
     if not isinstance(step, Ask) or id in live.run.attempts or live.pause_reason:
         return payload.decide("deny", f"Podium: {id} is under way, over or on hold. Do not start it again.")
-    input = orders.agent_input(live, step) | {"prompt": briefs.read(live, step)}
+    input = orders.agent_input(live, step, hooked=True) | {"prompt": briefs.read(live, step)}
     if client.has_teammates(live):
         input["name"] = orders.teammate_name(step)
         session.expect_panes(client.marker_of(live))
@@ -89,7 +89,7 @@ def after_batch(payload: Payload, live: Live, session: Session) -> Answer | None
         return deliver(payload, live, session) if is_new else None
     if ours and all(ours) and not client.is_headless():
         # The lead would spend a whole request on saying that it waits.
-        return {"continue": False, "stopReason": ", ".join(f"{step.title}…" for step in live.steps())}
+        return {"continue": False, "stopReason": ", ".join(step.title for step in live.steps() if step.id in live.run.attempts) + "…"}
     return None
 
 

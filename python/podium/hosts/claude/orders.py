@@ -16,19 +16,21 @@ FOREGROUND_MS = 600_000
 BACKGROUND_MS = 7_200_000
 
 _EXPLANATIONS = {
-    "dispatch": "Podium: make these calls now, unchanged and in one message.",
+    "dispatch": "Podium: make these calls, unchanged, in one message.",
     "waiting": "Podium: steps are under way. End your turn, and you will be woken.",
     "paused": "Podium: the run is paused. Tell the user `say`, and end your turn.",
     "ended": "Podium: the run has ended. Give the user `say`, word for word.",
 }
 
 
-def order(live: Live) -> Order:
-    """The object that `podium next` prints."""
+def order(live: Live, *, hooked: bool = False) -> Order:
+    """The object that `podium next` prints. `hooked` is for an order that a hook delivers."""
     due = offer(live)
     dispatch = [_close(agent) for agent in live.run.spent_agents()]
     closing_first = bool(dispatch and live.run.ending)
-    dispatch += [_dispatch(live, step, alone=len(due.steps) == 1) for step in due.steps]
+    # A headless client would finish a check before it started the agent beside it.
+    overlap = hooked and client.is_headless() and len(due.steps) > 1
+    dispatch += [_dispatch(live, step, hooked, overlap) for step in due.steps]
     found: Order = {
         "run": live.run.id,
         "status": "running" if closing_first else due.status,
@@ -52,12 +54,15 @@ def block(order: Order) -> str:
     return f"{explanation}\n<podium-next>{text}</podium-next>"
 
 
-def agent_input(live: Live, ask: Ask[Any]) -> dict[str, Any]:
+def agent_input(live: Live, ask: Ask[Any], hooked: bool) -> dict[str, Any]:
     """The prompt is a handle. A hook swaps in the brief, and without hooks the agent reads the file."""
+    brief = briefs.write(live, ask)
+    if hooked and brief.is_relative_to(live.repo.root):
+        brief = brief.relative_to(live.repo.root)
     found: dict[str, Any] = {
         "subagent_type": f"podium:{ask.role}",
         "description": f"{ask.title} ({ask.id})",
-        "prompt": f"Follow the brief in {briefs.write(live, ask)}",
+        "prompt": f"Follow the brief in {brief}",
     }
     if ask.model:
         found["model"] = ask.model
@@ -70,19 +75,18 @@ def teammate_name(ask: Ask[Any]) -> str:
     return re.sub(r"[^\w-]", "-", f"{ask.role}-{ask.id.rpartition('.')[2]}")
 
 
-def _dispatch(live: Live, step: Step[Any], alone: bool) -> Order:
+def _dispatch(live: Live, step: Step[Any], hooked: bool, overlap: bool) -> Order:
     if isinstance(step, Ask):
-        tool, input = "Agent", agent_input(live, step)
+        tool, input = "Agent", agent_input(live, step, hooked)
     else:
         assert isinstance(step, RunChecks)
-        tool, input = "Bash", _check_input(live, step, alone)
+        tool, input = "Bash", _check_input(live, step, overlap)
     return _call(step.id, step.kind, step.ticket, step.site.directory, tool, input)
 
 
-def _check_input(live: Live, step: RunChecks, alone: bool) -> dict[str, Any]:
+def _check_input(live: Live, step: RunChecks, overlap: bool) -> dict[str, Any]:
     slow = step.expected_seconds * 1000 > FOREGROUND_MS / 2 or step.id in live.run.last_loss
-    # A headless client would finish the check before it started the agent beside it.
-    background = slow or (client.is_headless() and not alone)
+    background = slow or overlap
     found = {"command": briefs.check_command(step), "description": step.title}
     return found | ({"run_in_background": True, "timeout": BACKGROUND_MS} if background else {"timeout": FOREGROUND_MS})
 

@@ -1,0 +1,40 @@
+"""What Podium adds to the requests of a session."""
+
+from podium.demo import sample
+from podium.demo.server import call, say
+from support.stage import PLUGIN, TEAMS
+
+
+def bare_request(stage):
+    flags, stage.flags = stage.flags, stage.flags[len(PLUGIN) :]
+    stage.headless("Hello")
+    stage.flags = flags
+    return stage.cast.lead.requests.pop().size
+
+
+def test_unrelated_session_gains_under_2000_bytes_and_podium_writes_nothing(stage):
+    bare = bare_request(stage)
+    requests = []
+
+    def chat(request):
+        requests.append(request)
+        return [say("Done.")] if request.turn else [call("Bash", command="ls")]
+
+    stage.cast.lead = chat
+
+    assert stage.headless("Hello") == "Done."
+    assert requests[0].size - bare < 2000
+    assert not stage.project.repo.home.exists()
+    # The launcher would have made the shim.
+    assert [path.name for path in (stage.home / ".local/share/podium").iterdir()] == ["envs"]
+
+
+def test_a_build_adds_under_12_kb_to_each_request_of_the_lead(stage):
+    bare = bare_request(stage)
+
+    stage.cast.parts["implement"] = sample.implement_and_check
+
+    stage.headless(env=TEAMS)
+
+    assert stage.status() == "verified"
+    assert max(request.size for request in stage.cast.lead.requests) - bare < 12_000

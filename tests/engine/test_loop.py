@@ -1,0 +1,110 @@
+"""What sends work back to Loid, and what ends the loop."""
+
+from engine.parts import NO_CHECKS, SETTINGS, UNMET, due, in_turn, review, steps
+from podium.demo import sample
+from podium.model.text import MARKER
+from support.driver import BROKEN, HONEST, edit
+
+DIGITS = "tests/test_slug.py::test_keeps_digits"
+WITHOUT_DIGITS = sample.FILES["tests/test_slug.py"].partition("\n\ndef test_keeps_digits")[0]
+BLOCKED = {"status": "blocked", "summary": "Do underscores count as punctuation?"}
+
+
+def test_a_failing_tree_goes_back_and_costs_no_reviewer(driver):
+    ended = driver.run("--quick", implement=in_turn(edit(BROKEN), edit(HONEST)))
+    assert ended["status"] == "verified"
+    assert steps(driver) == ["check.0", "implement.1", "check.1", "implement.2", "check.2", "review.2", "verify.2"]
+    assert DIGITS in driver.briefs["r1.implement.2"].text
+
+
+def test_high_findings_and_unmet_criteria_go_back_together_without_the_low(driver):
+    driver.start("--quick")
+    driver.play(until="review")
+    driver.play(until="implement", review=review(high="Accents are lost", low="Name the pattern"), verify=UNMET)
+    ended = driver.play(implement=edit({"slug.py": sample.RIGHT + "# Mended.\n"}))
+    brief = driver.briefs["r1.implement.2"].text
+    assert "Accents are lost" in brief
+    assert "An apostrophe splits the word." in brief
+    assert "Name the pattern" not in brief
+    assert "+# Mended." in driver.briefs["r1.review.2"].text
+    assert ended["status"] == "verified"
+
+
+def test_lesser_findings_are_shown_at_the_end_and_send_nothing_back(driver):
+    ended = driver.run("--quick", review=review(medium="Compile it once", low="Name the pattern"))
+    assert ended["status"] == "verified"
+    assert "implement.2" not in steps(driver)
+    assert "medium: Compile it once" in ended["say"]
+    assert "low: Name the pattern" in ended["say"]
+
+
+def test_ten_iterations_are_the_limit(slug, driver):
+    slug.commit(NO_CHECKS)
+    ended = driver.run(
+        "--quick",
+        implement=lambda brief: edit({"slug.py": f"# {brief.iteration}\n"})(brief),
+        review=lambda brief: review(high=f"Fault {brief.iteration}"),
+    )
+    assert ended["status"] == "failed"
+    assert ended["reason"] == "The limit of 10 iterations was reached. Still open: Fault 10."
+    assert steps(driver)[-1] == "verify.10"
+    assert MARKER not in ended["say"]
+    assert slug.read("slug.py") == "# 10\n"
+
+
+def test_a_stalled_loid_moves_to_the_next_model_before_the_run_fails(slug, driver):
+    slug.commit({SETTINGS: "models:\n  loid: [sonnet, opus]\n"})
+    driver.start("--quick")
+    models = []
+    while (order := driver.play(until="implement"))["dispatch"]:
+        models.append(order["dispatch"][0]["input"]["model"])
+        driver.do(order["dispatch"][0], implement=edit(BROKEN))
+    assert models == ["sonnet", "sonnet", "sonnet", "opus"]
+    assert order["status"] == "failed"
+    assert "no progress" in order["reason"]
+    assert DIGITS in order["reason"]
+    assert [step for step in steps(driver) if not step.startswith("implement")] == ["check.0", "check.1"]
+
+
+def test_claiming_success_with_no_change_fails(driver):
+    ended = driver.run("--quick", implement=sample.DONE)
+    assert ended["status"] == "failed"
+    assert "nothing was changed" in ended["reason"]
+
+
+def test_a_blocked_loid_waits_for_the_user_whose_answer_reaches_the_plan(driver):
+    paused = driver.run("--quick", implement=BLOCKED)
+    assert (paused["status"], paused["dispatch"]) == ("paused", [])
+    assert BLOCKED["summary"] in paused["say"]
+    assert driver.json("tell", stdin="Yes, drop `_` too.")["status"] == "paused"
+    assert due(driver.json("resume")) == ["r1.plan.3"]
+    assert driver.play()["status"] == "verified"
+    for step in ("plan.3", "implement.2", "review.2", "verify.2"):
+        assert "Yes, drop `_` too." in driver.briefs[f"r1.{step}"].text
+
+
+def test_words_added_during_the_review_are_acted_on_before_the_run_ends(driver):
+    driver.start("--quick")
+    driver.play(until="verify")
+    driver.json("tell", stdin="Keep apostrophes.")
+    assert due(driver.play(until="implement")) == ["r1.implement.2"]
+
+
+def test_a_deleted_test_goes_back_though_both_judges_approve(driver):
+    cheat = edit(BROKEN | {"tests/test_slug.py": WITHOUT_DIGITS})
+    ended = driver.run("--quick", implement=cheat)
+    assert ended["status"] == "failed"
+    assert "Weakening not accepted" in ended["say"]
+    assert DIGITS in driver.briefs["r1.review.1"].text.partition("## Weakenings")[2]
+    assert DIGITS in driver.briefs["r1.implement.2"].text.partition("did not accept it")[2]
+
+
+def test_a_weakening_that_lawliet_accepts_is_named_in_the_verdict(driver):
+    def accept(brief):
+        listed = [line for line in brief.text.partition("## Weakenings")[2].splitlines() if line.startswith("- ")]
+        names = [line[2:].partition(": ")[0] for line in listed]
+        return sample.APPROVAL | {"accepted": [{"name": name, "reason": "Digits are to go."} for name in names]}
+
+    ended = driver.run("--quick", implement=edit(BROKEN | {"tests/test_slug.py": WITHOUT_DIGITS}), review=accept)
+    assert ended["status"] == "verified"
+    assert DIGITS in ended["say"].partition("Weakening accepted (Digits are to go.)")[2]

@@ -77,6 +77,10 @@ class Loop:
                 return self._outcome(None)
             if not needs_work:
                 self.flow.say(f"Files changed after they were checked: {some(sealed.touched)}. Checking again.")
+            if not self.feedback:
+                # The approval was of files or a plan that have since changed.
+                for gate in ("review_verification", "review", "verification"):
+                    self.flow.board.gates[gate] = "pending"
         return self._outcome(f"The limit of {limit} iterations was reached.")
 
     def _implement(self) -> bool:
@@ -127,10 +131,8 @@ class Loop:
             self.waived |= verdict.waivers(self.assessment, self.judged.review)
         self.proofs = self._prove(self.judged.verification, self.assessment)
         found = verdict.obstacles(self.judged, self.proofs, self.assessment, self.waived)
-        if found.weakenings:
-            gates["review"] = "failed"
-        if found.unmet:
-            gates["verification"] = "failed"
+        gates["review"] = "failed" if found.weakenings else _status(self.judged.review)
+        gates["verification"] = "failed" if found.unmet else _status(self.judged.verification)
         gates["review_verification"] = "failed" if found else "passed"
         return found
 

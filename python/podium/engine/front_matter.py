@@ -22,15 +22,20 @@ def read(path: Path) -> tuple[dict[str, Any], str]:
         raise UserError(f"{path} cannot be read as UTF-8 text: {error}.") from None
     block = _BLOCK.match(text)
     source, body = (block[1], text[block.end() :]) if block else (text, "")
+
+    def invalid(position: int, why: str) -> UserError:
+        number = text.count("\n", 0, position + (block.start(1) if block else 0)) + 1
+        return UserError(f"{path}, line {number}: invalid YAML: {line(why)}.")
+
     try:
         # The base loader leaves every value a string, so a commit such as 1234e56 stays as it was typed.
         fields = yaml.load(source, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
-        before = text.count("\n", 0, block.start(1)) if block else 0
-        number = before + (error.problem_mark.line if error.problem_mark else 0) + 1
-        raise UserError(f"{path}, line {number}: invalid YAML: {line(str(error.problem))}.") from None
-    except yaml.YAMLError as error:
-        raise UserError(f"{path}: invalid YAML: {line(str(error))}.") from None
+        # The scanner notices an open quote or a missing colon only some lines later. Its context is the cause.
+        mark = (isinstance(error, yaml.scanner.ScannerError) and error.context_mark) or error.problem_mark
+        raise invalid(mark.index if mark else 0, " ".join(filter(None, [error.problem, error.context]))) from None
+    except yaml.reader.ReaderError as error:
+        raise invalid(error.position, error.reason) from None
     if not isinstance(fields, dict):
         raise UserError(f"{path}, line 1: expected YAML fields between two `---` lines.")
     return fields, body

@@ -155,14 +155,17 @@ def merge(parallel_group: str, path: Path | None) -> None:
         repo = None
     runs = [Journal(repo.home).load(id) for id in Journal(repo.home).runs(repo.root, live=True)] if repo else []
     root = repo.root if repo else Path.cwd()
-    known = [root / name for name in (*(run.spec.state_file for run in runs), *STATE_FILES) if name]
+    driven = {root / run.spec.state_file: run.id for run in runs if run.spec.state_file}
+    known = list(driven) or [root / name for name in STATE_FILES]
     path = path or next((path for path in known if path.exists()), known[0])
     # Read first, so that a file with a mistake in it is reported and left as it is.
     state_file.group_result(path, parallel_group)
-    for run in runs:
-        if run.spec.state_file and (root / run.spec.state_file).resolve() == path.resolve():
-            with _open(run.id):
-                pass
+    for file, id in driven.items():
+        if file.resolve() == path.resolve():
+            with _open(id) as live:
+                # An edit that the run did not take must not be printed as its result.
+                if view := state_file.StateFile.of(live.repo, live.run):
+                    view.write(live.flow, live.status)
     click.echo(json.dumps(state_file.group_result(path, parallel_group), indent=2))
 
 

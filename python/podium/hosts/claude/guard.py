@@ -11,18 +11,22 @@ from podium.hosts.claude.payload import Agent, Answer, Payload
 EDITORS = {"loid"}
 EDIT_TOOLS = {"Edit", "Write", "NotebookEdit"}
 
-_GIT = r"(?:^|[;&|(`\n]|\b(?:then|do|xargs|sudo|command)\s)\s*(?:\w+=\S*\s+)*(?:\S*/)?git"
+_GIT = r"(?:^|[;&|({`\n]|\b(?:if|then|else|do|env|time|xargs|sudo|command)\s)\s*(?:\w+=\S*\s+)*(?:\S*/)?git"
 _OPTIONS = r"""(?:\s+(?:-[Cc]\s+(?:"[^"]*"|'[^']*'|\S+)|--[\w-]+(?:=\S+)?))*"""
 _RISKY_GIT = re.compile(
     rf"""{_GIT}{_OPTIONS}\s+(
-        stash(?!\s+(?:list|show)\b) | config(?!\s+(?:--get|--list|-l\b|get\b|list\b)) | worktree(?!\s+list\b)
+        stash(?!\s+(?:list|show)\b) | worktree(?!\s+list\b)
+      | config(?!\s+(?:--get|--list|-l\b|get\b|list\b|\w+\.[\w.-]+[ ]*(?:$|[;&|)\n])))
+      | add | rm | mv | am | bisect | apply(?=[^;&|\n]*\s(?:--index|--cached|--3way|-3)\b)
       | reset | clean | checkout | restore | switch | commit | push | pull | merge | rebase | cherry-pick | revert
-      | update-ref | gc | prune | branch(?=\s+-[dDmMf])
+      | update-ref | gc | prune | branch(?=\s+-(?:[dDmMf]|-delete|-move|-force))
     )(?![\w-])""",
     re.VERBOSE,
 )
 _STATE_FILE = re.compile(r"(?:team-)?orchestration(?:-r\d+)?\.local\.md")
-_SHELL_EDIT = re.compile(rf"(?:>|\b(?:sed\s+-i|perl\s+-\w*i|tee\b))[^|;&]*{_STATE_FILE.pattern}")
+_ARGUMENTS = r"""(?:"[^"]*"|'[^']*'|[^|;&\n"'])*"""
+_WRITER = rf"(?:\b(?:sed|perl)(?:\s+-\w+)*\s+(?:-\w*i|--in-place)|\btee\b){_ARGUMENTS}"
+_SHELL_EDIT = re.compile(rf"""(?:>\s*(?:"[^"]*"|[^\s|;&"'])*|{_WRITER})(?:"[^"]*|'[^']*)?{_STATE_FILE.pattern}""")
 
 
 def inspect(payload: Payload, agent: Agent | None) -> Answer | None:

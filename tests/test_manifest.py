@@ -81,3 +81,12 @@ def test_the_locks_satisfy_pyproject():
 
 def test_the_tests_run_on_the_versions_that_users_get():
     assert pins("runtime") <= pins("dev")
+
+
+def test_every_command_follows_the_run_in_the_same_words():
+    sections = {
+        path.name: path.read_text().partition("\n## Following the run\n")[2].partition("\n## ")[0]
+        for path in (ROOT / "commands").glob("*.md")
+    }
+    assert sections["orchestrate.md"].strip()
+    assert sections == dict.fromkeys(sections, sections["orchestrate.md"])

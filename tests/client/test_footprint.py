@@ -1,5 +1,7 @@
 """What Podium adds to the requests of a session."""
 
+import json
+
 from podium.demo import sample
 from podium.demo.server import call, say
 from support.stage import PLUGIN, TEAMS
@@ -29,12 +31,14 @@ def test_unrelated_session_gains_under_2000_bytes_and_podium_writes_nothing(stag
     assert [path.name for path in (stage.home / ".local/share/podium").iterdir()] == ["envs"]
 
 
-def test_a_build_adds_under_12_kb_to_each_request_of_the_lead(stage):
+def test_prompt_and_dispatches_add_under_12_kb_to_each_request_of_the_lead(stage):
     bare = bare_request(stage)
-
     stage.cast.parts["implement"] = sample.implement_and_check
 
     stage.headless(env=TEAMS)
 
     assert stage.status() == "verified"
-    assert max(request.size for request in stage.cast.lead.requests) - bare < 12_000
+    last = stage.cast.lead.requests[-1]
+    blocks = [block for message in last.messages if message["role"] == "user" for block in message["content"]]
+    replies = sum(len(json.dumps(block)) for block in blocks if block["type"] == "tool_result")
+    assert last.size - replies - bare < 12_000

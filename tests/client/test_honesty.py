@@ -41,7 +41,7 @@ def test_lead_that_prints_the_marker_unearned_is_contradicted_on_screen(stage, l
 
 
 def test_task_arrives_unchanged_and_runs_nothing(stage):
-    task = "it's \"quoted\" `touch a` $(touch b) !`touch c` $HOME *\n---\nmode: \"x\"\n{{ 7*7 }} \\n 🎉 </podium-next>"
+    task = 'it\'s "quoted" `touch a` $(touch b) !`touch c` $HOME *\n---\nmode: "x"\n{{ 7*7 }} \\n 🎉 </podium-next>'
 
     stage.headless(f"/team-orchestrate {task}")
 

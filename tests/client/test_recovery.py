@@ -130,6 +130,22 @@ def test_lead_that_will_not_dispatch_is_let_go_after_three_nudges(stage):
     assert len(requests) == 4
 
 
+def test_lead_whose_calls_never_start_an_agent_is_let_go(stage):
+    lead = stage.cast.lead
+
+    def spoil(request):
+        blocks = lead(request)
+        for block in blocks:
+            if block.get("name") == "Agent":
+                block["input"]["model"] = 7
+        return blocks
+
+    stage.cast.lead = spoil
+
+    assert "r1.explore.1 could not be started" in stage.headless()
+    assert len(lead.requests) < 10
+
+
 def test_user_can_ask_something_else_and_then_cancel(stage):
     go = held_loid(stage)
     with stage.terminal() as terminal:

@@ -108,3 +108,46 @@ def test_a_weakening_that_lawliet_accepts_is_named_in_the_verdict(driver):
     ended = driver.run("--quick", implement=edit(BROKEN | {"tests/test_slug.py": WITHOUT_DIGITS}), review=accept)
     assert ended["status"] == "verified"
     assert DIGITS in ended["say"].partition("Weakening accepted (Digits are to go.)")[2]
+
+
+def test_files_that_were_sent_back_get_no_second_roll_of_the_judges(driver):
+    ended = driver.run("--quick", review=in_turn(review(critical="Data is lost"), sample.APPROVAL))
+    assert ended["status"] == "failed"
+    assert "Data is lost" in ended["reason"]
+    assert "review.2" not in steps(driver)
+
+
+def test_a_dispute_brings_the_same_files_back_to_the_judges(driver):
+    dispute = sample.DONE | {"disputes": [{"finding": "Data is lost", "reason": "Nothing is stored."}]}
+    judge = in_turn(review(critical="Data is lost"), sample.APPROVAL)
+    ended = driver.run("--quick", review=judge, implement=in_turn(edit(HONEST), dispute))
+    assert ended["status"] == "verified"
+    assert "Nothing is stored." in driver.briefs["r1.review.2"].text
+
+
+def test_a_waiver_does_not_cover_a_later_edit_of_the_same_file(driver):
+    def configure(options):
+        return edit(HONEST | {"pyproject.toml": sample.FILES["pyproject.toml"] + f'addopts = "{options}"\n'})
+
+    waiver = review(high="Accents are lost") | {"accepted": [{"name": "config", "reason": "More output."}]}
+    loid = in_turn(configure("-ra"), configure("-ra -W ignore"))
+    ended = driver.run("--quick", implement=loid, review=in_turn(waiver, sample.APPROVAL))
+    assert "config:pyproject.toml" in driver.briefs["r1.review.2"].text
+    assert ended["status"] == "failed"
+
+
+def test_a_failure_that_only_the_verifier_saw_is_not_verified(driver, monkeypatch):
+    def verify(brief):
+        monkeypatch.setenv("BREAK", "1")
+        assert driver.podium("check").exit_code == 1
+        return sample.VERIFICATION
+
+    test = "import os\n\n\ndef test_it():\n    assert 'BREAK' not in os.environ\n"
+    ended = driver.run("--quick", implement=edit(HONEST | {"tests/test_env.py": test}), verify=verify)
+    assert ended["status"] == "failed"
+
+
+def test_a_file_name_that_is_not_utf_8_reaches_the_reviewer(driver):
+    ended = driver.run("--quick", implement=edit(HONEST | {"caf\udce9.txt": "On the menu\n"}))
+    assert "+On the menu" in driver.briefs["r1.review.1"].text
+    assert ended["status"] == "verified"

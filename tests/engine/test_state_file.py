@@ -34,7 +34,11 @@ def test_grep_follows_the_mode_the_phase_and_the_iteration(teams, unchecked, dri
         ("implement", "implementation", 2),
         (None, "complete", 2),
     ):
-        driver.play(until=kind, review=lambda brief: review(high="Bug") if brief.iteration == 1 else review())
+        driver.play(
+            until=kind,
+            implement=lambda brief: edit({"slug.py": f"# Attempt {brief.iteration}\n"})(brief),
+            review=lambda brief: review(high="Bug") if brief.iteration == 1 else review(),
+        )
         assert grep(unchecked, "^current_phase:") == f'current_phase: "{phase}"\n'
         assert grep(unchecked, "^iteration:") == f"iteration: {iteration}\n"
     driver.start("--force-sequential")

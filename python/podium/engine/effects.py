@@ -8,6 +8,7 @@ from podium.engine import deep_dive_file
 from podium.engine.digest import digest
 from podium.gates.gate import Gate
 from podium.git import snapshot
+from podium.git.names import readable
 from podium.git.repo import Repo
 from podium.model.run import Run
 from podium.model.snapshot import Snapshot
@@ -37,7 +38,7 @@ def _observe(effect: a.Observe, repo: Repo, run: Run) -> a.Observation:
     taken = gate.snapshot(site.last, adopt=effect.adopt)
     if taken.tree != site.last.tree:
         _keep(repo, taken, effect)
-    touched, changed = (tuple(snapshot.differing(repo, old, taken)) for old in (site.last, site.base))
+    touched, changed = (tuple(map(readable, snapshot.differing(repo, old, taken))) for old in (site.last, site.base))
     return a.Observation(taken, touched, changed, gate.recall(taken) if changed else None)
 
 

@@ -1,6 +1,7 @@
 """A run, opened under its lock. Every change to a run goes through here."""
 
 import time
+import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -35,8 +36,21 @@ class Live:
 
     @property
     def flow(self) -> Flow:
-        self._flow = self._flow or catalog.due(self.run)
+        if not self._flow:
+            try:
+                self._flow = catalog.due(self.run)
+            except Exception as error:
+                self._flow = Flow(self.run)
+                self._flow.start(Hold(id=self._flow.id("fault", len(self.run.events)), reason=self._fault(error)))
         return self._flow
+
+    def _fault(self, error: Exception) -> str:
+        """A bug pauses the run, so that it can still be looked at and cancelled."""
+        if isinstance(error, UserError | OSError):
+            return str(error)
+        path = self.folder / "fault.txt"
+        path.write_text("".join(traceback.format_exception(error)), errors="replace")
+        return f"Podium has a bug ({line(repr(error))}). The traceback is in {path}."
 
     @property
     def status(self) -> str:
@@ -77,8 +91,8 @@ class Live:
                 return
             try:
                 self.record(effect.id, effects.perform(effect, self.repo, self.run))
-            except UserError as error:
-                self.pause(str(error))
+            except Exception as error:
+                self.pause(self._fault(error))
                 return
 
     def record(self, id: str, result: object, denied: Sequence[str] = ()) -> None:

@@ -81,6 +81,10 @@ def _make_room(repo: Repo, command: commands.Command, owner: e.Owner | None) -> 
                 continue
             if not own and is_attended(run) and not live.pause_reason:
                 raise UserError(f"Another session is running {id} in this checkout. Wait, or use `/podium cancel`.")
+            if not both_edit and run.spec.workflow == "build":
+                live.pause(f"/{command.name} was started in its session.")
+                notices.append(f"Run {id} is paused. `/podium resume` goes on with it afterwards.")
+                continue
             agents += run.agents.values() if own else ()
             live.cancel("A new run took its place.")
             notices.append(f"Unfinished run {id} is cancelled. Its edits are still in your tree.")

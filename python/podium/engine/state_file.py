@@ -92,9 +92,9 @@ def _overrides(fields: dict[str, Any], flow: Flow) -> list[e.Overridden]:
     run, rev = flow.run, str(fields.get("rev"))
     if fields.get("run") != run.id or not rev.isdecimal() or not 0 < int(rev) <= len(run.events):
         return []
-    then, now = catalog.due(Run(run.id, run.events[: int(rev)])).board, flow.board
-    if not any(step in flow.due for step in now.steps.values()):
+    if not any(step in flow.due for step in flow.board.steps.values()):
         return []
+    then, now = catalog.due(Run(run.id, run.events[: int(rev)])).board, flow.board
     found = []
     for judge, step in now.steps.items():
         edits = {

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from podium.gates.compare import Edits, Match, compare
 from podium.gates.names import is_named
+from podium.gates.output import digest
 from podium.gates.receipt import Receipt, Result
 from podium.model.checks import Assessment, CheckSummary, Counts, Problem, Verdict, Weakening
 from podium.model.settings import SETTINGS_FILE
@@ -133,10 +134,11 @@ def _grouped(weakenings: Sequence[Weakening]) -> tuple[Weakening, ...]:
     folded = found
     for separator in ("::", ":"):
         if len(folded) > _LISTED:
-            counts = Counter(weakening.id.partition(separator)[0] for weakening in found)
-            samples = {weakening.id.partition(separator)[0]: weakening for weakening in reversed(found)}
+            groups = defaultdict(list)
+            for weakening in found:
+                groups[weakening.id.partition(separator)[0]].append(weakening)
             folded = [
-                Weakening(name, f"{count} in all, such as {samples[name].id}") if count > 1 else samples[name]
-                for name, count in counts.items()
+                Weakening(name, f"{len(group)} in all, such as {group[0].id}", digest(group)) if group[1:] else group[0]
+                for name, group in groups.items()
             ]
     return tuple(folded)

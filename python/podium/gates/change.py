@@ -9,6 +9,7 @@ from functools import cache
 
 from podium.gates import shell
 from podium.gates.compare import Edits
+from podium.gates.output import digest
 from podium.gates.tools import TOOLS
 from podium.git import diff
 from podium.git.repo import Repo
@@ -28,7 +29,11 @@ def read_change(repo: Repo, old: str, new: str, checks: Sequence[Check]) -> tupl
     before, now = diff.read(repo, old, parts), diff.read(repo, new, parts)
     sources = {new_path: old_path for old_path, new_path in renamed.items() if _moved_whole(old_path, new_path)}
     weakenings = [
-        Weakening(f"config:{path}", "this file decides what the checks do, and that part of it changed")
+        Weakening(
+            f"config:{path}",
+            "this file decides what the checks do, and that part of it changed",
+            digest(part(now.get(path, ""))),
+        )
         for path, part in sorted(parts.items())
         if path not in sources.values() and part(before.get(sources.get(path, path), "")) != part(now.get(path, ""))
     ]

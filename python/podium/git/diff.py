@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from podium.git.names import is_bookkeeping, is_generated
+from podium.git.names import is_bookkeeping, is_generated, readable
 from podium.git.repo import Repo
 from podium.git.survey import config_env
 
@@ -44,7 +44,7 @@ def patch(
     and a final line names the rest. That line is always there, even if the limit is too small for it.
     """
     changes, text = _compare(repo, old_tree, new_tree, *_PATCH)
-    sections = iter(re.split(r"(?m)^(?=diff --git )", _text(os.fsencode(text)))[1:])
+    sections = iter(re.split(r"(?m)^(?=diff --git )", readable(text))[1:])
     files = {change: "".join(next(sections) for _ in range(count)) for change, count in changes}
     parts = {change.path: part for change, part in files.items() if _is_work(change) and _is_among(change, paths)}
     if limit is None or sum(map(len, parts.values())) <= limit:
@@ -94,8 +94,8 @@ def _is_work(change: Change) -> bool:
 
 
 def _is_among(change: Change, paths: Collection[str] | None) -> bool:
-    names = [f"{name}/" for name in (change.path, change.old_path) if name]
-    return paths is None or any(name.startswith(f"{path.rstrip('/')}/") for path in paths for name in names)
+    names = [f"{readable(name)}/" for name in (change.path, change.old_path) if name]
+    return paths is None or any(name.startswith(f"{readable(path).rstrip('/')}/") for path in paths for name in names)
 
 
 def _fit(parts: dict[str, str], limit: int) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 
 _BOOKKEEPING = re.compile(
@@ -43,3 +44,8 @@ def is_secret_like(path: str) -> bool:
 
 def is_generated(path: str) -> bool:
     return bool(_GENERATED.search(path))
+
+
+def readable(text: str) -> str:
+    """Git's output, or a file name, with U+FFFD for the bytes that are not UTF-8."""
+    return os.fsencode(text).decode(errors="replace")

@@ -52,6 +52,8 @@ class Weakening:
     id: str
     """`GROUP:SUBJECT`, such as `skipped:tests/test_a.py::test_b`."""
     detail: str
+    mark: str = ""
+    """Differs when the same id comes to cover another edit, which an earlier waiver then does not cover."""
 
     def named_by(self, name: str) -> bool:
         """Whether `name` is this weakening's id, or a group of it such as `skipped` or `skipped:tests/test_a.py`."""

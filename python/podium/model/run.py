@@ -35,7 +35,8 @@ class Run:
         self.mode, self.mode_reason = first.spec.mode, first.spec.mode_reason
         self.events: list[e.AnyEvent] = []
         self.owner: e.Owner | None = None
-        self.announced: set[str] = set()
+        self.announced: dict[str, int] = {}
+        """How many of the user's notes there were when each step was handed to the lead."""
         self.attempts: dict[str, Attempt] = {}
         self.results: dict[str, Result] = {}
         self.overrides: dict[str, e.Overridden] = {}
@@ -53,7 +54,7 @@ class Run:
 
     def apply(self, event: e.AnyEvent) -> None:
         self.events.append(event)
-        if isinstance(event, e.Began | e.Reported | e.Overridden | e.Resumed):
+        if isinstance(event, e.Began | e.Reported | e.Overridden | e.Told | e.Resumed):
             self.nudges, self.interjected = 0, False
         match event:
             case e.Owned(owner):
@@ -61,7 +62,7 @@ class Run:
                     self.agents.clear()
                 self.owner = owner
             case e.Announced(steps):
-                self.announced.update(steps)
+                self.announced |= dict.fromkeys(steps, len(self.notes))
             case e.Began(step, locked):
                 self.attempts[step] = Attempt(event.at, len(self.notes), locked)
             case e.Launched(step, agent, teammate):
@@ -73,13 +74,13 @@ class Run:
             case e.Closed(agent):
                 self.agents.pop(agent, None)
             case e.Reported(step):
-                attempt = self._finish(step, gone=True) or Attempt(event.at, len(self.notes))
+                attempt = self._finish(step, gone=True) or Attempt(event.at, self.announced.get(step, len(self.notes)))
                 self.results[step] = Result(event, attempt.at, attempt.heard)
             case e.Rejected(step):
                 self.attempts[step].rejections += 1
             case e.Lost(step, reason, counts, gone):
                 self._finish(step, gone)
-                self.announced.discard(step)
+                self.announced.pop(step, None)
                 self.last_loss[step] = reason
                 self.losses[step] += counts
             case e.Overridden(step):

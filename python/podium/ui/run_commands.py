@@ -16,6 +16,7 @@ from podium.git.repo import Repo
 from podium.hosts.claude import client, orders
 from podium.hosts.claude.session import Session
 from podium.model.errors import UserError
+from podium.model.events import Announced
 from podium.model.run import run_of
 from podium.workflows.actions import Ask
 
@@ -27,11 +28,19 @@ run_argument = click.argument("run", required=False)
 
 
 def _open(run: str | None) -> AbstractContextManager[Live]:
-    return opened(Repo.find(Path.cwd()), run)
+    return client.open_run(Path.cwd(), Session.current(), run)
 
 
-def _print_next(live: Live) -> None:
-    click.echo(json.dumps(orders.order(live), ensure_ascii=False))
+def _print_next(live: Live, *, again: bool = True) -> None:
+    """Without `again`, a step that the lead was handed before is taken to be under way."""
+    order = orders.order(live)
+    news = orders.news(order, live)
+    if not again:
+        order["waiting"] += [call["step"] for call in order["dispatch"] if call["step"] not in news]
+        order["dispatch"] = [call for call in order["dispatch"] if call["step"] in news]
+    if news:
+        live.append(Announced(news))
+    click.echo(json.dumps(order, ensure_ascii=False))
 
 
 @contextmanager
@@ -75,7 +84,7 @@ def start(ctx: click.Context, file: Path | None, command: str, words: tuple[str,
 @run_argument
 def next_(run: str | None) -> None:
     """Print what is due and not yet started, or the outcome."""
-    with _open(run) as live:
+    with client.open_run(Path.cwd(), Session.current(), run, ended=True) as live:
         _print_next(live)
 
 
@@ -108,6 +117,15 @@ def tell(file: Path | None, run: str | None) -> None:
     """Add the user's words to a run, from standard input. They outrank the plan."""
     with _text(file) as words, _open(run) as live:
         live.tell(words)
+        _print_next(live, again=False)
+
+
+@click.command()
+@run_argument
+def pause(run: str | None) -> None:
+    """Start no more steps until `resume`. Agents that are at work finish theirs."""
+    with _open(run) as live:
+        live.pause("You asked for a pause.")
         _print_next(live)
 
 
@@ -169,4 +187,4 @@ def merge(parallel_group: str, path: Path | None) -> None:
     click.echo(json.dumps(state_file.group_result(path, parallel_group), indent=2))
 
 
-COMMANDS = [start, next_, brief, report, tell, resume, cancel, status, teams, merge]
+COMMANDS = [start, next_, brief, report, tell, pause, resume, cancel, status, teams, merge]

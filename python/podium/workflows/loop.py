@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from podium.model.checks import Assessment, Problem
+from podium.model.checks import Assessment, Problem, Weakening
 from podium.model.text import line, some
 from podium.model.work import blocking
 from podium.workflows import narration, verdict
@@ -29,7 +29,7 @@ class Outcome(Struct, frozen=True, kw_only=True):
     assessment: Assessment | None
     judged: Round | None
     proofs: list[Proof]
-    waived: dict[str, str]
+    waived: dict[Weakening, str]
     plan: Plan
     work: Implementation | None
     ours: list[str]
@@ -56,7 +56,7 @@ class Loop:
         self.assessment: Assessment | None = None
         self.judged: Round | None = None
         self.proofs: list[Proof] = []
-        self.waived: dict[str, str] = {}
+        self.waived: dict[Weakening, str] = {}
         self.stalls = 0
         self.model_rank = 0
         self._dead_ends: set[object] = set()
@@ -73,9 +73,9 @@ class Loop:
                 return self._outcome(f"Loid made no progress in {self.stalls} attempts in a row.")
             sealed = self.watch.look("seal", self.iteration)
             needs_work = bool(self.feedback) or self.watch.heard > self.planned.heard
-            if not needs_work and not sealed.touched:
+            if not needs_work and not sealed.touched and _agree(sealed.assessment, self.assessment):
                 return self._outcome(None)
-            if not needs_work:
+            if not needs_work and sealed.touched:
                 self.flow.say(f"Files changed after they were checked: {some(sealed.touched)}. Checking again.")
             if not self.feedback:
                 # The approval was of files or a plan that have since changed.
@@ -125,8 +125,7 @@ class Loop:
             gates["implementation"] = "failed"
             return replace(self.feedback, problems=self.assessment.problems if self.assessment else (NO_CHANGE,))
         gates["implementation"] = "passed"
-        # A stray untracked file calls for a new receipt, but not for a new review.
-        if fresh or not self.judged or self.judged.tree != self.assessment.tree:
+        if not self.judged or self._is_open(self.judged, self.assessment, fresh):
             self.judged = self._judge(self.assessment)
             self.waived |= verdict.waivers(self.assessment, self.judged.review)
         self.proofs = self._prove(self.judged.verification, self.assessment)
@@ -135,6 +134,12 @@ class Loop:
         gates["verification"] = "failed" if found.unmet else _status(self.judged.verification)
         gates["review_verification"] = "failed" if found else "passed"
         return found
+
+    def _is_open(self, judged: Round, assessment: Assessment, fresh: bool) -> bool:
+        """The same files get no second roll of the judges, unless there is something new for them to weigh."""
+        if (judged.tree, judged.plan) != (assessment.tree, self.planned.plan):
+            return True
+        return fresh and bool((self.work and self.work.disputes) or False in (judged.review, judged.verification))
 
     def _judge(self, assessment: Assessment) -> Round:
         flow, criteria = self.flow, self.planned.plan.criteria
@@ -166,7 +171,7 @@ class Loop:
             raise Waiting
         if flow.run.mode == "team":
             flow.say("Parallel execution complete. Merging results...")
-        return Round(tree=assessment.tree, review=review, verification=verification)
+        return Round(tree=assessment.tree, plan=self.planned.plan, review=review, verification=verification)
 
     def _start_gate(self, gate: str, ask: Ask[R]) -> R | bool | None:
         override = self.flow.run.overrides.get(ask.id)
@@ -236,6 +241,11 @@ class Loop:
             theirs=self.watch.theirs,
             iterations=self.iteration,
         )
+
+
+def _agree(latest: Assessment | None, judged: Assessment | None) -> bool:
+    """A judge may have run the checks again, and seen them fail."""
+    return bool(latest and judged and (latest.verdict, latest.weakenings) == (judged.verdict, judged.weakenings))
 
 
 def _status(result: object) -> GateStatus:

@@ -98,15 +98,15 @@ def _caveats(outcome: Outcome) -> Iterable[str]:
     if assessment := outcome.assessment:
         by_reason: dict[str | None, list[str]] = {}
         for weakening in assessment.weakenings:
-            by_reason.setdefault(outcome.waived.get(weakening.id), []).append(weakening.id)
+            by_reason.setdefault(outcome.waived.get(weakening), []).append(weakening.id)
         for reason, ids in by_reason.items():
             yield f"Weakening {f'accepted ({line(reason)})' if reason else 'not accepted'}: {some(ids)}"
         if assessment.old_failures:
             yield f"Failing before the change too: {some(assessment.old_failures)}"
     if outcome.theirs:
         yield f"Changed during the run, but not by Loid: {some(outcome.theirs)}"
-    yield from (f"Assumed: {line(text)}" for text in outcome.plan.assumptions)
-    yield from (f"Loid notes: {line(text)}" for text in (outcome.work.concerns if outcome.work else ()))
+    yield from (f"Assumed: {line(text, 400)}" for text in outcome.plan.assumptions)
+    yield from (f"Loid notes: {line(text, 400)}" for text in (outcome.work.concerns if outcome.work else ()))
 
 
 def _facts(flow: Flow, outcome: Outcome, gates: str) -> list[str]:

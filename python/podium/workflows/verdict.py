@@ -9,7 +9,7 @@ from podium.model.checks import Assessment, Problem, Weakening
 from podium.model.text import some
 from podium.model.work import Finding, blocking
 from podium.workflows.actions import TestOutcome
-from podium.workflows.reports import Criterion, Review, Verification
+from podium.workflows.reports import Criterion, Plan, Review, Verification
 
 Standing = Literal["proven", "observed", "for you to check", "not met"]
 
@@ -25,6 +25,7 @@ class Round(Struct, frozen=True, kw_only=True):
     """The judgement of one tree. Where the user overrode a judge, their word stands in place of the report."""
 
     tree: str
+    plan: Plan
     review: Review | bool
     verification: Verification | bool
 
@@ -78,13 +79,13 @@ def proofs(criteria: list[str], verification: Verification | bool, outcomes: Map
     return [prove(text, claim, outcomes) for text, claim in zip(criteria, claims, strict=True)]
 
 
-def waivers(assessment: Assessment, review: Review | bool) -> dict[str, str]:
+def waivers(assessment: Assessment, review: Review | bool) -> dict[Weakening, str]:
     """The reason for each weakening that the reviewer accepted. A group covers only what the reviewer was shown."""
     accepted = review.accepted if isinstance(review, Review) else ()
-    return {w.id: waiver.reason for w in assessment.weakenings for waiver in accepted if w.named_by(waiver.name)}
+    return {w: waiver.reason for w in assessment.weakenings for waiver in accepted if w.named_by(waiver.name)}
 
 
-def obstacles(judged: Round, proven: list[Proof], assessment: Assessment, waived: Mapping[str, str]) -> Feedback:
+def obstacles(judged: Round, proven: list[Proof], assessment: Assessment, waived: Mapping[Weakening, str]) -> Feedback:
     verdicts = {"review": judged.review, "verification": judged.verification}
     return Feedback(
         problems=tuple(
@@ -93,7 +94,7 @@ def obstacles(judged: Round, proven: list[Proof], assessment: Assessment, waived
             if verdict is False
         ),
         findings=tuple(blocking(judged.review.findings)) if isinstance(judged.review, Review) else (),
-        weakenings=tuple(weakening for weakening in assessment.weakenings if weakening.id not in waived),
+        weakenings=tuple(weakening for weakening in assessment.weakenings if weakening not in waived),
         unmet=tuple(proof for proof in proven if proof.standing == "not met"),
     )
 

@@ -1,13 +1,15 @@
 """Starting and taking over runs on behalf of the client that this process belongs to."""
 
 import os
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
-from podium.engine.live import Live
-from podium.engine.start import Teams, start
+from podium.engine.journal import Journal
+from podium.engine.live import Live, opened
+from podium.engine.start import Teams, is_attended, start
 from podium.git.repo import Repo
 from podium.hosts.claude.session import Marker, Session
+from podium.model.errors import UserError
 from podium.model.events import Owned, Owner
 
 TEAMS_VARIABLE = "CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS"
@@ -47,6 +49,16 @@ def begin(directory: Path, command: str, arguments: str, session: Session | None
     return repo, id
 
 
+def open_run(
+    directory: Path, session: Session | None, id: str | None = None, *, ended: bool = False
+) -> AbstractContextManager[Live]:
+    """By default the session's own run (if it is live, or `ended` will do), or else the checkout's current one."""
+    repo, marker = Repo.find(directory), session.marker() if session else None
+    if not id and marker and marker.common == str(repo.common) and (ended or Journal(repo.home).is_live(marker.run)):
+        id = marker.run
+    return opened(repo, id)
+
+
 def claim(live: Live, session: Session | None) -> None:
     if (owner := owner_of(session)) and owner != live.run.owner:
         live.append(Owned(owner))
@@ -54,6 +66,10 @@ def claim(live: Live, session: Session | None) -> None:
 
 
 def resume(live: Live, session: Session | None, words: str = "") -> None:
+    owner = live.run.owner
+    is_anothers = session and owner and owner.pid != session.pid and owner.session != session.id
+    if is_anothers and live.status == "running" and is_attended(live.run):
+        raise UserError(f"Another session is driving run {live.run.id}. Close it, or run `podium pause`, then retry.")
     if words.strip():
         live.tell(words)
     live.resume(owner_of(session))

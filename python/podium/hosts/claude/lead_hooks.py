@@ -13,7 +13,7 @@ from podium.hosts.claude.payload import Answer, Payload, step_called, step_descr
 from podium.hosts.claude.session import Session
 from podium.model import events as e
 from podium.model.places import launcher
-from podium.model.text import MARKER, line
+from podium.model.text import MARKER, line, some
 from podium.workflows.actions import Ask
 
 NUDGES = 3
@@ -25,16 +25,12 @@ def deliver(payload: Payload, live: Live, session: Session) -> Answer:
     """The next order as context. Progress goes straight to the user, which costs no tokens."""
     order = orders.order(live, hooked=True)
     answer = payload.context(orders.block(order))
-    if news := _news(order, live):
+    if news := orders.news(order, live):
         live.append(e.Announced(news))
         answer |= {"systemMessage": order["say"]} if order["say"] and order["status"] == "running" else {}
     if live.run.ending and not order["dispatch"]:
         session.release(None if order["status"] == "verified" else client.marker_of(live))
     return answer
-
-
-def _news(order: orders.Order, live: Live) -> tuple[str, ...]:
-    return tuple(call["step"] for call in order["dispatch"] if call["step"] not in live.run.announced)
 
 
 def before_agent(payload: Payload, live: Live, session: Session) -> Answer | None:
@@ -85,11 +81,12 @@ def after_batch(payload: Payload, live: Live, session: Session) -> Answer | None
         return None
     order = orders.order(live)
     if order["dispatch"] or order["status"] != "running":
-        is_new = any(ours) or _news(order, live) or (live.run.ending and not order["dispatch"])
+        is_new = any(ours) or orders.news(order, live) or (live.run.ending and not order["dispatch"])
         return deliver(payload, live, session) if is_new else None
     if ours and all(ours) and not client.is_headless():
         # The lead would spend a whole request on saying that it waits.
-        return {"continue": False, "stopReason": ", ".join(step.title for step in live.steps() if step.id in live.run.attempts) + "…"}
+        at_work = [step.title for step in live.steps() if step.id in live.run.attempts]
+        return {"continue": False, "stopReason": f"{some(at_work)}…"}
     return None
 
 
@@ -115,6 +112,10 @@ def _account_for(call: dict[str, Any], live: Live) -> bool:
     elif tool == "Bash" and not attempt and id not in live.run.last_loss:
         rule = f"Bash({launcher()} check *)"
         live.pause(f"The checks did not run ({line(response)}). This permission rule allows them: {rule}")
+    elif not attempt and live.run.nudges >= NUDGES:
+        live.pause(f"Step {id} could not be started: {line(response)}")
+    elif not attempt:
+        live.append(e.Nudged())
     return True
 
 
@@ -133,14 +134,15 @@ def on_prompt(payload: Payload, live: Live, session: Session) -> Answer | None:
                     live.pause(f"Step {launched.step} was stopped.")
     # A background check's notice can land in the same request as the order that another hook has just given.
     order = orders.order(live)
-    return deliver(payload, live, session) if _news(order, live) or not order["dispatch"] else None
+    return deliver(payload, live, session) if orders.news(order, live) or not order["dispatch"] else None
 
 
 def _aside(live: Live) -> str:
     return (
-        f"Podium run {live.run.id} is {live.status}. The user comes first. If their message answers the run's question "
-        f"or changes the task, Write their words to .podium/words and run `{launcher()} tell --file .podium/words`. "
-        f"If they want the run to go on, run `{launcher()} {'resume' if live.pause_reason else 'next'}`."
+        f"Podium run {live.run.id} is {live.status}. The user comes first. `podium` here stands for `{launcher()}`. "
+        "If their message answers the run's question or changes the task, Write their words to .podium/words and run "
+        "`podium tell --file .podium/words`. If they want the run to stop, run `podium pause`. "
+        f"If they want it to go on, run `podium {'resume' if live.pause_reason else 'next'}`."
     )
 
 

@@ -41,6 +41,11 @@ def order(live: Live, *, hooked: bool = False) -> Order:
     return found | ({"reason": due.reason} if due.reason and not closing_first else {})
 
 
+def news(order: Order, live: Live) -> tuple[str, ...]:
+    """The steps that the lead has not been handed before."""
+    return tuple(call["step"] for call in order["dispatch"] if call["step"] not in live.run.announced)
+
+
 def block(order: Order) -> str:
     """The order as hook context. It stays in the lead's requests and the user may see it, so it is trimmed."""
     if order["status"] == "running":

@@ -2,7 +2,6 @@
 
 from podium.engine.live import opened
 from podium.engine.status import describe
-from podium.git.repo import Repo
 from podium.hosts.claude import client
 from podium.hosts.claude.lead_hooks import deliver
 from podium.hosts.claude.payload import Answer, Payload
@@ -30,7 +29,7 @@ def _manage(payload: Payload, session: Session, action: str, words: str) -> Answ
         return _without_the_model(examine(payload.cwd))
     if action not in ("", "status", "resume", "cancel"):
         raise UserError(f"Unknown action {line(action, 40)!r}. Usage: /podium status|resume|cancel|doctor")
-    with opened(Repo.find(payload.cwd)) as live:
+    with client.open_run(payload.cwd, session) as live:
         if action == "resume":
             client.resume(live, session, words)
             return deliver(payload, live, session)

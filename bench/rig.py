@@ -1,0 +1,39 @@
+"""What the benchmarks share: a scratch project and home, and a stopwatch."""
+
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from podium.demo import sample
+from support.project import Project
+from support.stage import Stage
+
+
+@contextmanager
+def staged(files: Mapping[str, str] = sample.FILES) -> Iterator[Stage]:
+    with tempfile.TemporaryDirectory(prefix="podium-bench-") as scratch:
+        project, home = Project(Path(scratch, "project")), Path(scratch, "home")
+        project.commit(dict(files))
+        home.mkdir()
+        stage = Stage(project, home)
+        with stage.model:
+            yield stage
+
+
+def median_ms(
+    command: Sequence[str | Path], cwd: Path, env: Mapping[str, str], stdin: str = "", times: int = 21
+) -> float:
+    samples = []
+    for _ in range(times):
+        began = time.perf_counter()
+        subprocess.run(command, cwd=cwd, env=env, input=stdin, text=True, capture_output=True, check=True)
+        samples.append(time.perf_counter() - began)
+    return statistics.median(samples) * 1000
+
+
+def row(name: str, value: object, target: object = "") -> None:
+    print(f"| {name} | {value} | {target} |", flush=True)

@@ -98,7 +98,7 @@ class Loop:
         if denied and (not seen.touched or self.work.status == "blocked"):
             reason = f"Loid was refused permission to use {some(denied)}. Allow it, or accept edits."
         elif self.work.status == "blocked":
-            reason = f"Loid is blocked: {line(self.work.summary, 600)}"
+            reason = f"Loid is blocked: {line(self.work.summary, 1500)}"
         else:
             return True
         flow.do(Hold(id=flow.id(self.ticket, "blocked", self.iteration), reason=reason))

@@ -43,7 +43,7 @@ def plan(plan: Plan) -> list[str]:
     lines += [f"  {number}. {line(text)}" for number, text in enumerate(criteria[:CRITERIA_SHOWN], 1)]
     if len(criteria) > CRITERIA_SHOWN:
         lines.append(f"  and {len(criteria) - CRITERIA_SHOWN} more criteria")
-    return lines + [f"  Assumed: {line(text)}" for text in plan.assumptions[:5]]
+    return lines + [f"  Assumed: {line(text, 400)}" for text in plan.assumptions[:5]]
 
 
 def base_state(base: Assessment | None) -> list[str]:

@@ -52,7 +52,7 @@ def front_matter(flow: Flow, status: str) -> bytes:
 
 
 def log(run: Run) -> bytes:
-    steps = {event.step for event in run.events if isinstance(event, e.Began)}
+    steps = {event.step for event in run.events if isinstance(event, e.Began)} | run.announced.keys()
     entries = ((event, _entry(event, steps)) for event in run.events)
     text = "".join(f"- {time.strftime('%H:%M:%S', time.localtime(x.at))} {line(t, 500)}\n" for x, t in entries if t)
     return f"# Podium run {run.id}\n{text}".encode()

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 from podium.demo import sample
-from podium.demo.install import python_environment
+from podium.demo.install import CACHE, python_environment
 from support.driver import Driver
 from support.project import Project
 
@@ -29,6 +29,12 @@ def home(tmp_path, monkeypatch):
     # Sample projects find pytest here.
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     return home
+
+
+@pytest.fixture
+def runners():
+    """The folder in which `scripts/test` has run each `tests/runners/NAME/install.sh`."""
+    return CACHE / "runners"
 
 
 @pytest.fixture

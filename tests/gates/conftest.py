@@ -5,6 +5,7 @@ from podium.gates.gate import Gate
 from podium.gates.settings import load_settings
 from podium.git.snapshot import take
 from podium.model.checks import Check
+from podium.model.settings import Settings
 
 
 class Run:
@@ -16,7 +17,7 @@ class Run:
             checks = (Check("test", checks),)
         checks = checks or find_checks(project.root, load_settings(project.root))
         self.project, self.progress = project, []
-        self.gate = Gate(project.repo, "r1", checks, timeout, take(project.repo), mentions)
+        self.gate = Gate(project.repo, "r1", checks, Settings(timeout=timeout), take(project.repo), mentions)
         self.base = self.gate.check_base(self.progress.append)
 
     def check(self, files=None):

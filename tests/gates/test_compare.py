@@ -23,7 +23,7 @@ def fates(before, now):
 
 
 def receipt(cases):
-    state = "tests_failed" if any(case.outcome == "failed" for case in cases) else "green"
+    state = "itemised" if any(case.outcome == "failed" for case in cases) else "green"
     return Receipt("id", "tree", "", (Result(Check("test", "pytest"), state, "", cases=tuple(cases)),))
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import podium
-from podium.gates.gate import check_tree
+from podium.gates.standalone import check_tree
 from podium.model.checks import Check
 from podium.ui.check_view import EXIT, as_json, render
 
@@ -90,7 +90,7 @@ def test_what_proves_nothing_is_unverified(start, checks):
 
 def test_a_new_hang_fails_and_is_killed_with_its_children(start, tmp_path):
     run = start(FILES, f"{GOOD} || {{ sleep 600 & echo $! >{tmp_path}/pid; wait; }}")
-    run.gate = replace(run.gate, timeout=1)
+    run.gate = replace(run.gate, settings=replace(run.gate.settings, timeout=1))
     found = run.check({"app.py": "bad\n"})
     assert (found.verdict, found.checks[0].detail) == ("failed", "timed out after 1 s")
     assert eventually(lambda: is_dead(tmp_path / "pid"))
@@ -99,7 +99,7 @@ def test_a_new_hang_fails_and_is_killed_with_its_children(start, tmp_path):
 def test_a_check_does_not_outlive_podium(project, tmp_path):
     pid = tmp_path / "pid"
     project.commit({".claude/podium.yaml": f"checks:\n  test: sleep 600 & echo $! >{pid}; wait\n"})
-    code = "from podium.gates.gate import *; from pathlib import Path; check_tree(Repo.find(Path.cwd()), print)"
+    code = "from podium.gates.standalone import *; from pathlib import Path; check_tree(Repo.find(Path.cwd()), print)"
     with subprocess.Popen([sys.executable, "-c", code], cwd=project.root, env=os.environ | PYTHON) as caller:
         assert eventually(lambda: pid.exists() and pid.read_text())
         caller.kill()

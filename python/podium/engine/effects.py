@@ -17,7 +17,7 @@ from podium.workflows import actions as a
 
 def gate_of(site: a.Site, repo: Repo, run: Run) -> Gate:
     checkout = Repo(Path(site.directory), repo.common)
-    return Gate(checkout, run.id, site.checks, run.spec.settings.timeout, site.base, site.mentions)
+    return Gate(checkout, run.id, site.checks, run.spec.settings, site.base, site.mentions, site.final)
 
 
 @singledispatch
@@ -44,7 +44,9 @@ def _observe(effect: a.Observe, repo: Repo, run: Run) -> a.Observation:
 
 @perform.register
 def _match_tests(effect: a.MatchTests, repo: Repo, run: Run) -> object:
-    return gate_of(effect.site, repo, run).outcomes(effect.assessment, effect.names)
+    gate = gate_of(effect.site, repo, run)
+    now, before = gate.outcomes(effect.assessment, effect.names), gate.base_outcomes(effect.names)
+    return {name: "passed before" if now[name] == before[name] == "passed" else now[name] for name in now}
 
 
 @perform.register

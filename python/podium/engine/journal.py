@@ -49,7 +49,7 @@ class Journal:
     def load(self, id: str) -> Run:
         rows = self._select("SELECT body FROM events WHERE run = ? ORDER BY seq", _number(id))
         if not rows:
-            raise UserError(f"This repository has no run {line(id)}.")
+            raise UserError(f"This repository has no run {line(id)}. A run is named like r1, a step like r1.plan.1.")
         try:
             return Run(id, [_decode(body) for (body,) in rows])
         except msgspec.DecodeError as error:

@@ -117,6 +117,7 @@ class Live:
                 self.append(e.Rejected(id, str(error)))
             else:
                 self.lose(id, f"it gave no valid report ({error})")
+                raise intake.InvalidReport(f"{error} The step is given up: see `podium next`.") from None
             raise
 
     def lose(self, id: str, reason: str, *, counts: bool = True, gone: bool = True) -> None:

@@ -15,7 +15,10 @@ from podium.model.run import Run
 from podium.workflows import catalog
 from podium.workflows.flow import Flow
 
-VERDICTS = {"passed": True, "approved": True, "verified": True, "failed": False, "rejected": False}
+VERDICTS = {
+    **dict.fromkeys(("passed", "pass", "approved", "verified"), True),
+    **dict.fromkeys(("failed", "fail", "rejected"), False),
+}
 
 
 class StateFile:

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 
 from podium.gates.compare import Edits, Match, compare
 from podium.gates.names import is_named
-from podium.gates.output import digest
-from podium.gates.receipt import Receipt, Result
+from podium.gates.output import digest, signature
+from podium.gates.receipt import Diagnostic, Receipt, Result
 from podium.model.checks import Assessment, CheckSummary, Counts, Problem, Verdict, Weakening
 from podium.model.settings import SETTINGS_FILE
+from podium.model.text import count
 
 _LISTED = 50
-_FINISHED = ("green", "tests_failed")
+_FINISHED = ("green", "itemised")
 _WEAKENINGS = {
     "gone": ("gone", "ran on the base and no longer does"),
     "newly_skipped": ("skipped", "ran on the base and is now skipped or expected to fail"),
@@ -55,7 +56,7 @@ def assess(
         tests=Counts(**Counter(str(case.outcome) for case in receipt.cases)),
         problems=tuple(problems[:_LISTED]),
         doubts=tuple(doubts),
-        weakenings=_grouped([*weakenings, *(weakening for one in judged for weakening in one.weakenings)]),
+        weakenings=_grouped([*weakenings, *(w for one in judged for w in one.weakenings), *_unsound(receipt)]),
         old_failures=lists["old_failures"][:_LISTED],
         new_tests=lists["new_tests"][:_LISTED],
         fixed=lists["fixed"][:_LISTED],
@@ -73,6 +74,10 @@ def _judge(result: Result, base: Result | None, edits: Edits, mentions: str) -> 
                 old_failures.append(match.case.id)
             else:
                 problems.append(Problem(match.case.id, f"{blame}\n{match.case.message}".strip()))
+
+    added, kept = _new_diagnostics(base.diagnostics if base else (), result.diagnostics, edits)
+    problems += added
+    old_failures += [f"{count(kept, 'error')} of {result.check.name}"] if kept else []
 
     # Only the absence of a report shows that a script which ran tests has been replaced by one that does not.
     silent = bool(base and base.cases) and not result.cases and result.state == "green"
@@ -100,6 +105,23 @@ def _judge(result: Result, base: Result | None, edits: Edits, mentions: str) -> 
     return _Judgement(summary, problems, doubts, weakenings, old_failures, matches)
 
 
+def _new_diagnostics(
+    before: Sequence[Diagnostic], now: Sequence[Diagnostic], edits: Edits
+) -> tuple[list[Problem], int]:
+    """The new ones, and how many are old. Lines move, so those that are alike in all else are counted off."""
+    old = Counter((edits.moved(found.path), found.code, signature(found.message)) for found in before)
+    alike = defaultdict(list)
+    for found in now:
+        alike[found.path, found.code, signature(found.message)].append(found)
+    problems = []
+    for key, group in alike.items():
+        if len(group) > old[key]:
+            first, lines = group[0], ", ".join(str(found.line) for found in group[:10] if found.line)
+            place = f" (line {lines}{f'; {old[key]} of them on the base too' if old[key] else ''})" if lines else ""
+            problems.append(Problem(f"{first.path}: {first.code}", f"{first.message}{place}"))
+    return problems, sum(min(len(group), old[key]) for key, group in alike.items())
+
+
 def _blame(match: Match, edits: Edits, mentions: str) -> str | None:
     """What to say above a failure's message, or None if the failure is excused as old."""
     if match.before is None or match.fate == "newly_failing":
@@ -112,6 +134,14 @@ def _blame(match: Match, edits: Edits, mentions: str) -> str | None:
     if old and new and old != new:
         return "It failed on the base too, but the change edits it, so it must pass."
     return None
+
+
+def _unsound(receipt: Receipt) -> list[Weakening]:
+    """What makes a pass here no promise of a pass elsewhere."""
+    return [
+        *(Weakening(f"flaky:{name}", "failed on these same files before it passed") for name in receipt.flaky),
+        *(Weakening(f"ignored:{path}", "git ignores this new source file") for path in receipt.ignored),
+    ]
 
 
 def _is_new_trouble(result: Result, base: Result | None) -> bool:

@@ -6,31 +6,28 @@ Hooks import this module for `recall`, so what only running a check needs is imp
 from __future__ import annotations
 
 import os
-import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-from podium.gates import environment, written
+from podium.gates import environment, ignored, written
 from podium.gates.assess import assess
 from podium.gates.change import read_change
 from podium.gates.compare import Edits
-from podium.gates.discover import find_checks
 from podium.gates.names import outcomes
 from podium.gates.output import digest
-from podium.gates.receipt import Outcome, Receipt
-from podium.gates.settings import load_settings
+from podium.gates.receipt import Outcome, Receipt, Result
+from podium.gates.shell import text_of
 from podium.gates.store import Store
 from podium.git import diff
 from podium.git.repo import Repo
 from podium.git.snapshot import differing, take
 from podium.model.checks import Assessment, Check, Problem
+from podium.model.settings import Settings
 from podium.model.snapshot import Snapshot
 
 Progress = Callable[[str], None]
-
-_NO_RUN = "no-run"
-_LOGS_KEPT_WITHOUT_A_RUN = 10
 
 
 @dataclass(frozen=True)
@@ -38,124 +35,181 @@ class Gate:
     repo: Repo
     scope: str
     checks: Sequence[Check]
-    timeout: int
-    base: Snapshot
+    settings: Settings
+    base: Snapshot | None
+    """Without one, every check runs and every failure counts."""
     mentions: str = ""
+    final: bool = False
+    """Whether the checks that are kept for the end run too."""
 
-    def snapshot(self, previous: Snapshot | None, *, adopt: bool) -> Snapshot:
-        return _take(self.repo, previous, written.known(self._store), adopt=adopt)
+    def snapshot(self, previous: Snapshot | None, *, adopt: bool = False) -> Snapshot:
+        leave_out = [*written.known(self.store), *written.bytecode(self.repo)]
+        return take(self.repo, previous, adopt=adopt, leave_out=leave_out)
 
     def check_base(self, progress: Progress) -> Assessment:
         """The base set against itself: `passed` means that its failures, if any, can be told from new ones."""
-        with _alone(self._store, progress):
-            stored = self._store.latest(self._base_key)
-            before = self.snapshot(self.base, adopt=False)
+        assert self.base
+        with _alone(self.store, progress):
+            stored = self.store.latest(self._base_key)
+            before = self.snapshot(self.base)
             if stored:
                 assessment = assess(stored, stored, Edits())
                 if assessment.verdict == "passed" or before.tree != self.base.tree:
                     return assessment
             if before.tree != self.base.tree:
                 return _unsteady(before, "before the base was checked", differing(self.repo, self.base, before))
+            ignored.excuse(self.store, ignored.sources(self.repo))
             # No agent writes yet, so every untracked file that moves is the checks' doing.
-            receipt, after, edited = self._run(before, progress, lambda path, in_tree: not in_tree)
+            receipt, after, edited = self._run(self._in_turn, (), before, progress, lambda path, in_tree: not in_tree)
             if edited:
                 return _unsteady(after, "while the base was checked", edited)
-            self._store.file(receipt, self._base_key, self._key(before), self._key(after))
+            self.store.file(receipt, self._base_key, self._key(before), self._key(after))
             return assess(receipt, receipt, Edits())
 
+    def check_base_elsewhere(self, checks: Sequence[Check], progress: Progress) -> None:
+        """Add to the base's receipt, from a checkout of its own, once the work tree has moved on."""
+        from podium.gates.scratch import checkout
+
+        assert self.base
+        stored = self.store.latest(self._base_key)
+        known = stored.results if stored else ()
+        if wanted := [check for check in checks if check not in (result.check for result in known)]:
+            name = os.urandom(5).hex()
+            with checkout(self.repo, self.base.tree, self.settings, progress) as root:
+                results = self._execute(wanted, root, name, lambda line: progress(f"base: {line}"))
+            self.store.file(Receipt(name, self.base.tree, "", (*known, *results)), self._base_key)
+
     def check(self, previous: Snapshot | None, *, adopt: bool, progress: Progress) -> Assessment:
-        with _alone(self._store, progress):
-            before = self.snapshot(previous, adopt=adopt)
-            stored = self._store.latest(self._key(before))
-            if stored and stored.environment == environment.fingerprint(self.repo.root):
-                assessment = self._assess(stored)
-                if assessment.verdict == "passed":
-                    progress("These files have passed already.")
-                    return assessment
-            return self._settle(before, adopt, progress, self._assess)
-
-    def recall(self, snapshot: Snapshot) -> Assessment | None:
-        receipt = self._store.latest(self._key(snapshot))
-        return self._assess(receipt) if receipt else None
-
-    def outcomes(self, assessment: Assessment, names: Iterable[str]) -> dict[str, Outcome | None]:
-        receipt = self._store.receipt(assessment.receipt) if assessment.receipt else None
-        return outcomes(receipt.cases if receipt else (), names)
-
-    @property
-    def _store(self) -> Store:
-        return Store(self.repo, self.scope)
-
-    @property
-    def _base_key(self) -> str:
-        return f"base-{digest(self.base.tree, tuple(self.checks))}"
-
-    def _key(self, snapshot: Snapshot) -> str:
-        return f"files-{digest(snapshot.tree, snapshot.aside, tuple(self.checks))}"
-
-    def _assess(self, receipt: Receipt) -> Assessment:
-        edits, weakenings = read_change(self.repo, self.base.tree, receipt.tree, self.checks)
-        return assess(receipt, self._store.latest(self._base_key), edits, self.mentions, weakenings)
-
-    def _settle(
-        self, before: Snapshot, adopt: bool, progress: Progress, judge: Callable[[Receipt], Assessment]
-    ) -> Assessment:
         """Run the checks, and once more if files changed meanwhile, as they do under a formatter."""
         edited: list[str] = []
 
         def is_output(path: str, in_tree: bool) -> bool:
             return not written.is_source(path) and (not in_tree or path in edited)
 
-        for last in (False, True):
-            receipt, after, edited = self._run(before, progress, is_output)
-            if not edited:
-                self._store.file(receipt, self._key(before), self._key(after))
-                return judge(receipt)
-            if not last:
-                progress(f"{edited[0]} changed while the checks ran, so they run again.")
-                before = self.snapshot(before, adopt=adopt)
+        with _alone(self.store, progress):
+            before = self.snapshot(previous, adopt=adopt)
+            for last in (False, True):
+                wanted, earlier = self._wanted(before.tree), self._earlier(before)
+                passed = self._passed(earlier) if earlier else []
+                reused = [result for result in passed if result.check in wanted]
+                if earlier and len(reused) == len(wanted):
+                    progress("These files have passed already.")
+                    return self._assess(earlier)
+                receipt, after, edited = self._run(wanted, reused, before, progress, is_output)
+                if not edited:
+                    return self._conclude(_with_flaky(receipt, earlier), (before, after), progress)
+                if not last:
+                    progress(f"{edited[0]} changed while the checks ran, so they run again.")
+                    before = self.snapshot(before, adopt=adopt)
         return _unsteady(after, "while the checks ran, twice over", edited)
 
-    def _run(
-        self, before: Snapshot, progress: Progress, is_output: Callable[[str, bool], bool]
-    ) -> tuple[Receipt, Snapshot, list[str]]:
-        """The receipt, the files afterwards, and the edits that make the receipt worthless."""
+    def recall(self, snapshot: Snapshot) -> Assessment | None:
+        receipt = self.store.latest(self._key(snapshot))
+        if receipt and set(self._wanted(receipt.tree)) <= {result.check for result in receipt.results}:
+            return self._assess(receipt)
+        return None
+
+    def outcomes(self, assessment: Assessment, names: Iterable[str]) -> dict[str, Outcome | None]:
+        receipt = self.store.receipt(assessment.receipt) if assessment.receipt else None
+        return outcomes(receipt.cases if receipt else (), names)
+
+    def base_outcomes(self, names: Iterable[str]) -> dict[str, Outcome | None]:
+        receipt = self.store.latest(self._base_key)
+        return outcomes(receipt.cases if receipt else (), names)
+
+    @property
+    def store(self) -> Store:
+        return Store(self.repo, self.scope)
+
+    @property
+    def _base_key(self) -> str:
+        return f"base-{digest(self.base and self.base.tree, tuple(self.checks))}"
+
+    def _key(self, snapshot: Snapshot) -> str:
+        return f"files-{digest(snapshot.tree, snapshot.aside, tuple(self.checks))}"
+
+    @property
+    def _in_turn(self) -> list[Check]:
+        return [check for check in self.checks if self.final or check.when != "final"]
+
+    def _wanted(self, tree: str) -> list[Check]:
+        base = self.base
+        return [c for c in self._in_turn if not (base and c.paths) or diff.touches(self.repo, base.tree, tree, c.paths)]
+
+    def _earlier(self, snapshot: Snapshot) -> Receipt | None:
+        """The latest receipt for these files, if nothing around them has changed either."""
+        receipt = self.store.latest(self._key(snapshot))
+        if receipt and receipt.environment == self._surroundings(ignored.new(self.store, ignored.sources(self.repo))):
+            return receipt
+        return None
+
+    def _surroundings(self, new_ignored: Sequence[str]) -> str:
+        root = self.repo.root
+        return digest(environment.fingerprint(root), [(path, text_of(root / path)) for path in new_ignored])
+
+    def _passed(self, receipt: Receipt) -> list[Result]:
+        """What need not run again. After a failure everything does, since one check can depend on another."""
+        return list(receipt.results) if self._assess(receipt).verdict == "passed" else []
+
+    def _assess(self, receipt: Receipt) -> Assessment:
+        if not self.base:
+            return assess(receipt, None, Edits())
+        edits, weakenings = read_change(self.repo, self.base.tree, receipt.tree, self.checks)
+        found = assess(receipt, self.store.latest(self._base_key), edits, self.mentions, weakenings)
+        ran = {result.check for result in receipt.results}
+        return replace(found, left_out=tuple(check.name for check in self._in_turn if check not in ran))
+
+    def _conclude(self, receipt: Receipt, of: Sequence[Snapshot], progress: Progress) -> Assessment:
+        failed = [r.check for r in receipt.results if r.check.when == "final" and r.state != "green"]
+        if failed and self.base:
+            self.check_base_elsewhere([*(c for c in self.checks if c.kind == "build"), *failed], progress)
+        self.store.file(receipt, *map(self._key, of))
+        return self._assess(receipt)
+
+    def _execute(self, checks: Sequence[Check], root: Path, name: str, progress: Progress) -> tuple[Result, ...]:
         from podium.gates.execute import run_checks
 
-        name = os.urandom(5).hex()
-        logs = self._store.folder / name
-        logs.mkdir(parents=True)
-        outputs = written.known(self._store)
-        results = run_checks(self.checks, self.repo.root, self.timeout, logs, progress)
-        after = _take(self.repo, before, outputs)
+        lock = self.store.lock.with_name("exclusive.lock")
+        return run_checks(checks, root, self.settings.timeout, self.store.folder / name, lock, progress)
+
+    def _run(
+        self,
+        checks: Sequence[Check],
+        reused: Sequence[Result],
+        before: Snapshot,
+        progress: Progress,
+        is_output: Callable[[str, bool], bool],
+    ) -> tuple[Receipt, Snapshot, list[str]]:
+        """The receipt, the files afterwards, and the edits that make the receipt worthless."""
+        name, outputs, hidden = os.urandom(5).hex(), written.known(self.store), ignored.sources(self.repo)
+        new_ignored = ignored.new(self.store, hidden)
+        ignored.save(self.repo.root, new_ignored, self.store.folder / name / "ignored")
+        due = [check for check in checks if check not in (result.check for result in reused)]
+        results = (*reused, *self._execute(due, self.repo.root, name, progress))
+        if self.store.load("ignored", set[str]) is not None:
+            ignored.excuse(self.store, ignored.sources(self.repo) - hidden)
+        written.record(self.store, outputs)
+        after = self.snapshot(before)
         edited = differing(self.repo, before, after)
         if edited:
             tracked = set(self.repo.git("ls-files", "-z").split("\0"))
             in_tree = {change.old_path or change.path for change in diff.changed(self.repo, before.tree, after.tree)}
             new = {path for path in edited if path not in tracked and is_output(path, path in in_tree)}
-            outputs += new
+            written.record(self.store, [*outputs, *new])
             edited = [path for path in edited if path not in new]
-            after = _take(self.repo, before, outputs)
-        written.record(self._store, outputs)
-        return Receipt(name, after.tree, environment.fingerprint(self.repo.root), results), after, edited
+            after = self.snapshot(before)
+        receipt = Receipt(name, after.tree, self._surroundings(new_ignored), results, ignored=tuple(new_ignored))
+        return receipt, after, edited
 
 
-def check_tree(repo: Repo, progress: Progress) -> Assessment:
-    """Outside a run nothing is reused, and with no base any failure fails."""
-    settings, store = load_settings(repo.root), Store(repo, _NO_RUN)
-    with _alone(store, progress):
-        logs = sorted(store.folder.glob("*/"), key=lambda folder: folder.stat().st_mtime)
-        for folder in logs[:-_LOGS_KEPT_WITHOUT_A_RUN]:
-            shutil.rmtree(folder, ignore_errors=True)
-        for key in store.folder.glob("files-*"):
-            key.unlink()
-        now = _take(repo, None, written.known(store), adopt=True)
-        gate = Gate(repo, _NO_RUN, find_checks(repo.root, settings), settings.timeout, now)
-        return gate._settle(now, True, progress, lambda receipt: assess(receipt, None, Edits()))
-
-
-def _take(repo: Repo, previous: Snapshot | None, outputs: list[str], *, adopt: bool = False) -> Snapshot:
-    return take(repo, previous, adopt=adopt, leave_out=[*outputs, *written.bytecode(repo)])
+def _with_flaky(receipt: Receipt, earlier: Receipt | None) -> Receipt:
+    """Running the checks until they pass proves little, so what passed only on a later try is named."""
+    if not earlier:
+        return receipt
+    ran = {result.check for result in receipt.results}
+    before = {name for result in earlier.results if result.check in ran for name in result.failures}
+    now = {name for result in receipt.results for name in result.failures}
+    return replace(receipt, flaky=tuple(sorted((before | set(earlier.flaky)) - now)))
 
 
 @contextmanager

@@ -45,7 +45,7 @@ def ending(text: str, lines: int) -> str:
     return "\n".join(line if len(line) <= 200 else f"{line[:200]}…" for line in kept)
 
 
-def signature(failure: str, root: str) -> str:
+def signature(failure: str, root: str = "") -> str:
     text = failure.replace(root, "")
     text = _VOLATILE.sub("", re.sub(rf"{re.escape(tempfile.gettempdir())}/[^\s'\"]*", "", text))
     return digest(text)

@@ -11,7 +11,7 @@ from podium.model.checks import Check
 Outcome = Literal["passed", "failed", "skipped"]
 State = Literal[
     "green",
-    "tests_failed",  # and they are all that failed
+    "itemised",  # it ran to its end, and its reports list all that failed
     "red",  # for reasons that no report lists in full
     "empty",
     "missing",
@@ -40,6 +40,17 @@ class Case:
 
 
 @dataclass(frozen=True)
+class Diagnostic:
+    """A complaint of a linter, a type checker or a compiler that makes it fail."""
+
+    path: str
+    """From the project's root."""
+    code: str
+    message: str
+    line: int = 0
+
+
+@dataclass(frozen=True)
 class Result:
     check: Check
     state: State
@@ -49,6 +60,13 @@ class Result:
     cases: tuple[Case, ...] = ()
     tail: str = ""
     """The end of the output, unless the check is green."""
+    diagnostics: tuple[Diagnostic, ...] = ()
+
+    @property
+    def failures(self) -> set[str]:
+        """The tests that failed or, where none is to blame, the check itself. A missing tool is no failure."""
+        tests = {case.function for case in self.cases if case.outcome == "failed"}
+        return tests or ({f"check:{self.check.name}"} if self.state not in ("green", "missing") else set())
 
 
 @dataclass(frozen=True)
@@ -57,6 +75,10 @@ class Receipt:
     tree: str
     environment: str
     results: tuple[Result, ...]
+    flaky: tuple[str, ...] = ()
+    """What failed in an earlier check of the same files in the same environment."""
+    ignored: tuple[str, ...] = ()
+    """New source files that git ignores."""
 
     @property
     def cases(self) -> list[Case]:

@@ -35,6 +35,11 @@ def changed(repo: Repo, old_tree: str, new_tree: str) -> list[Change]:
     return [change for change, _ in changes if _is_work(change)]
 
 
+def touches(repo: Repo, old_tree: str, new_tree: str, patterns: Sequence[str]) -> bool:
+    """Whether a path that fits one of the patterns differs. A pattern is a git pathspec: `*` crosses folders."""
+    return bool(repo.git("diff-tree", "-r", "--name-only", old_tree, new_tree, "--", *patterns))
+
+
 def patch(
     repo: Repo, old_tree: str, new_tree: str, paths: Collection[str] | None = None, limit: int | None = None
 ) -> str:

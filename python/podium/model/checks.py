@@ -15,6 +15,13 @@ class Check:
     run: str
     """A shell command, as the project or its settings spell it."""
     kind: Kind = "tests"
+    junit: str = ""
+    """A pattern for the JUnit XML files that the command writes."""
+    paths: tuple[str, ...] = ()
+    """Patterns. If there are any, the check is left out for a change that touches none of them."""
+    when: Literal["always", "final"] = "always"
+    exclusive: bool = False
+    """Whether it must have the machine's ports and databases to itself."""
 
 
 @dataclass(frozen=True)
@@ -78,5 +85,7 @@ class Assessment:
     old_failures: tuple[str, ...] = ()
     new_tests: tuple[str, ...] = ()
     fixed: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()
+    """The checks whose `paths` the change does not touch."""
     cut: dict[str, int] = field(default_factory=dict)
     """For each list above that was cut, by its name, how many entries are left out."""

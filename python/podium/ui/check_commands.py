@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from podium.engine import checking
-from podium.gates.gate import check_tree
+from podium.gates.standalone import check_tree
 from podium.git.repo import Repo
 from podium.model.text import line
 from podium.ui import check_view

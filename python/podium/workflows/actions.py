@@ -10,7 +10,7 @@ from podium.model.checks import Assessment, Check
 from podium.model.snapshot import Snapshot
 
 R = TypeVar("R")
-TestOutcome = Literal["passed", "failed", "skipped"] | None
+TestOutcome = Literal["passed", "passed before", "failed", "skipped"] | None
 
 
 class Site(Struct, frozen=True, kw_only=True):
@@ -23,6 +23,8 @@ class Site(Struct, frozen=True, kw_only=True):
     """The latest snapshot, which tells the run's new files from the user's."""
     mentions: str = ""
     """The task and the plan. An old failure that they name has to pass."""
+    final: bool = False
+    """Whether the checks that are kept for the end are due."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -37,7 +37,8 @@ def closing(flow: Flow, outcome: Outcome) -> Ending:
         last = [f"Reviewed, but not proven: {reason}", "Look at the criteria above before you rely on the change."]
     else:
         ending = Ending("verified", "")
-        word, gates = "VERIFIED", "All gates passed"
+        overridden = outcome.judged and True in (outcome.judged.review, outcome.judged.verification)
+        word, gates = "VERIFIED", "All gates passed" + (", with your override" if overridden else "")
         last = ["All phases completed successfully.", "", MARKER]
     sections = [
         flow.unsaid,

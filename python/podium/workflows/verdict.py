@@ -66,9 +66,10 @@ def prove(text: str, claim: Criterion, outcomes: Mapping[str, TestOutcome]) -> P
         return proof("for you to check", claim.evidence)
     if not claim.tests:
         return proof("observed", claim.evidence)
-    if absent := [name for name in claim.tests if outcomes[name] != "passed"]:
+    if absent := [name for name in claim.tests if outcomes[name] in ("skipped", None)]:
         return proof("for you to check", f"Named as evidence, but not run by the checks: {some(absent)}")
-    return proof("proven", some(claim.tests, 3))
+    is_old = all(outcomes[name] == "passed before" for name in claim.tests)
+    return proof("proven", some(claim.tests, 3) + (", which passed before the change too" if is_old else ""))
 
 
 def proofs(criteria: list[str], verification: Verification | bool, outcomes: Mapping[str, TestOutcome]) -> list[Proof]:

@@ -1,10 +1,6 @@
-"""The tools that Podium knows. To add one, define a `Tool` and list it here."""
+"""The tools that Podium knows. To add one, define a `Tool` and put it in its module's `TOOLS`."""
 
-from podium.gates.tools.node import NODE_TEST, NPM
-from podium.gates.tools.python import PYTEST
-from podium.gates.tools.tool import Tool
+from podium.gates.tools import node, python, recipes
 
-MAKE = Tool(command=r"^make\b", configuration={"Makefile": str.strip})
-
-TOOLS = (PYTEST, NPM, NODE_TEST, MAKE)
+TOOLS = (*python.TOOLS, *node.TOOLS, *recipes.TOOLS)
 RUNNERS = tuple(tool.runner for tool in TOOLS if tool.runner)

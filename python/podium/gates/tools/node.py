@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from podium.gates.shell import npm_scripts, steps, text_of
-from podium.gates.tools.tool import Launch, Report, Runner, Tool
+from podium.gates.tools.tool import Launch, Report, Runner, Tool, adding
 from podium.model.checks import Check, Kind
 
 _SCRIPTS: dict[Kind, tuple[str, ...]] = {
@@ -69,6 +69,7 @@ def _package(text: str) -> object:
 NPM = Tool(find=_find, configuration={"package.json": _package, **dict.fromkeys(_FILES, str.strip)})
 NODE_TEST = Tool(
     runner=Runner(
-        command=r"(?:^|[ /])(?:node|tsx) (?:\S+ )*--test(?: |$)", variable="NODE_OPTIONS", options=_options, read=_read
+        command=r"(?:^|[ /])(?:node|tsx) (?:\S+ )*--test(?: |$)", read=_read, variables=adding("NODE_OPTIONS", _options)
     )
 )
+TOOLS = (NPM, NODE_TEST)

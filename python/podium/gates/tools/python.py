@@ -12,7 +12,7 @@ from pathlib import Path
 
 from podium.gates.receipt import Case, Outcome
 from podium.gates.shell import text_of
-from podium.gates.tools.tool import Launch, Report, Runner, Tool
+from podium.gates.tools.tool import Launch, Report, Runner, Tool, adding
 from podium.model.checks import Check
 
 VIRTUAL_ENVIRONMENTS = (".venv", "venv")
@@ -146,10 +146,9 @@ PYTEST = Tool(
     find=_find,
     runner=Runner(
         command=r"^(?:\w+=\S* )*(?:\S*/)?(?:(?:uv|poetry|pdm|pipenv) run (?:\S+ )*?)?py\.?test(?: |$)| -m pytest\b",
-        variable="PYTEST_ADDOPTS",
-        options=_options,
         read=_read,
-        repeat_options=True,
+        variables=adding("PYTEST_ADDOPTS", _options),
+        arguments=_options,
         started=r"(?m)^=+ test session starts =+$",
         stopped=r"(?m)^!+ (?:stopping after|\w*Interrupt|xdist|_pytest\.outcomes\.Exit)|^INTERNALERROR",
         absent=r"No module named '?pytest'?$",
@@ -162,3 +161,4 @@ PYTEST = Tool(
         "conftest.py": _hooks,
     },
 )
+TOOLS = (PYTEST,)

@@ -5,51 +5,72 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
-from podium.gates.receipt import Case
+from podium.gates.output import plain
+from podium.gates.receipt import Case, Diagnostic
 from podium.gates.shell import Step
-from podium.model.checks import Check
+from podium.model.checks import Check, Kind
 
 
 @dataclass(frozen=True)
 class Launch:
     """One run of one check."""
 
+    check: Check
     root: Path
     reports: Path
     """A new, empty folder."""
     steps: Sequence[Step]
+    began: float
+    """By the clock that stamps files."""
+
+    @cached_property
+    def output(self) -> str:
+        """All that the check printed. Only for use once it has ended."""
+        return plain((self.reports / "output").read_text(encoding="utf-8", errors="replace"))
 
 
 @dataclass(frozen=True)
 class Report:
-    cases: Sequence[Case]
+    cases: Sequence[Case] = ()
     """A failure's `signature` is still the text to take it from."""
     complete: bool = True
+    """False if the tool stopped before it had looked at everything."""
+    diagnostics: Sequence[Diagnostic] = ()
+    log: str | None = None
+    """What to show people in place of the output, where that is only for machines."""
+    last: bool = False
+    """Whether nothing can have been left to run after it, even though `command` does not show that."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Runner:
-    """How to get each test's outcome, however deep in a command the runner is started."""
+    """How to get each test's outcome or each diagnostic, however deep in a command the tool is started."""
 
     command: str
     """A pattern for a simple command that starts it."""
-    variable: str
-    options: Callable[[Launch], str]
-    """Added to `variable`, to ask for a report and turn fail-fast off."""
     read: Callable[[Launch], Report | None]
-    repeat_options: bool = False
-    """Whether to put the options on its command line too, where they overrule the user's."""
+    """None if there is no sign that it ran."""
+    kind: Kind = "tests"
+    """A script that cannot be seen into may start any runner of its check's kind."""
+    variables: Callable[[Launch, Mapping[str, str]], Mapping[str, str]] = lambda launch, environment: {}
+    """What to set in the environment, to ask for a report and to turn fail-fast and rewriting off."""
+    arguments: Callable[[Launch], str] = lambda launch: ""
+    """The same for its command line, where the check ends in a plain call of it."""
     started: str | None = None
     """A pattern for output which shows that it ran."""
     stopped: str | None = None
-    """A pattern for the last lines of a run that left tests out."""
+    """A pattern for the last lines of a run that left something out."""
     absent: str | None = None
     """A pattern for the last lines when it is not installed."""
 
     def runs(self, step: Step) -> bool:
         return re.search(self.command, " ".join(step)) is not None
+
+    def may_run(self, launch: Launch) -> bool:
+        return self.kind == launch.check.kind or any(map(self.runs, launch.steps))
 
 
 @dataclass(frozen=True)
@@ -61,3 +82,8 @@ class Tool:
     """For each pattern of file names, the part of such a file that decides what the tool checks."""
     command: str = ""
     """A pattern for the simple commands to which `configuration` matters; by default, all."""
+
+
+def adding(variable: str, options: Callable[[Launch], str]) -> Callable[[Launch, Mapping[str, str]], Mapping[str, str]]:
+    """`Runner.variables` for a tool that takes further options from one variable."""
+    return lambda launch, environment: {variable: f"{environment.get(variable, '')} {options(launch)}".lstrip()}

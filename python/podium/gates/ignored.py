@@ -1,0 +1,53 @@
+"""Source files that git ignores. Tests that need a new one pass in place, and fail once the change is committed."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from podium.gates.store import Store
+from podium.gates.written import is_source
+from podium.git.names import is_bookkeeping, readable
+from podium.git.repo import Repo
+from podium.git.survey import split
+
+_INSTALLED = {"__pycache__", "site-packages", "vendor"}
+_MOST_FOLDERS = 5_000
+
+
+def sources(repo: Repo) -> set[str]:
+    entries = split(repo.git("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"))
+    found = {entry for entry in entries if not entry.endswith("/")}
+    # Breadth first and bounded, since an ignored folder may hold a data set.
+    folders = [entry for entry in entries if entry.endswith("/")]
+    for number, folder in enumerate(folders):
+        if number < _MOST_FOLDERS and _may_hold_source(repo.root, folder):
+            _, below, files = next(os.walk(repo.root / folder), ("", [], []))
+            found.update(folder + name for name in files)
+            folders += [f"{folder}{name}/" for name in sorted(below) if not (repo.root / folder / name).is_symlink()]
+    return {readable(path) for path in found if is_source(path) and not is_bookkeeping(path)}
+
+
+def _may_hold_source(root: Path, folder: str) -> bool:
+    is_installed = Path(folder).name in _INSTALLED or (root / folder / "pyvenv.cfg").exists()
+    return is_source(f"{folder}any.py") and not is_installed
+
+
+def new(store: Store, present: set[str]) -> list[str]:
+    """Those that were not there for the base's check, and that no check has made since."""
+    known = store.load("ignored", set[str])
+    return [] if known is None else sorted(present - known)
+
+
+def excuse(store: Store, paths: set[str]) -> None:
+    store.save("ignored", sorted(paths | (store.load("ignored", set[str]) or set())))
+
+
+def save(root: Path, paths: Iterable[str], folder: Path) -> None:
+    """No snapshot holds them, and `git clean` would take them."""
+    for path in paths:
+        if (root / path).is_file():
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(root / path, folder / path)

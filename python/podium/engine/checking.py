@@ -6,8 +6,9 @@ from podium.engine.effects import gate_of
 from podium.engine.journal import Journal
 from podium.engine.live import folder_of, opened
 from podium.engine.locks import locked
+from podium.gates.gate import Gate
 from podium.git.repo import Repo
-from podium.model.checks import Assessment
+from podium.model.checks import Assessment, Problem
 from podium.model.events import Began
 from podium.model.run import run_of
 from podium.workflows.actions import Ask, RunChecks
@@ -39,10 +40,14 @@ def run_step(repo: Repo, id: str, progress: Progress) -> tuple[Assessment | None
             if not live.step(id):
                 return None, False
             live.append(Began(id, locked=True))
-        found = (
-            gate.check_base(progress) if step.on_base else gate.check(step.site.last, adopt=False, progress=progress)
-        )
+        found = _carry_out(step, gate, progress)
         with opened(repo, run_of(id)) as live:
             if live.step(id):
                 live.record(id, found)
     return found, True
+
+
+def _carry_out(step: RunChecks, gate: Gate, progress: Progress) -> Assessment:
+    if trouble := step.setup and gate.set_up(step.setup, progress):
+        return Assessment("unverified", step.site.base.tree, "", doubts=(Problem("setup", trouble),))
+    return gate.check_base(progress) if step.on_base else gate.check(step.site.last, adopt=False, progress=progress)

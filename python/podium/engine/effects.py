@@ -4,7 +4,7 @@ from functools import singledispatch
 from pathlib import Path
 from typing import Any
 
-from podium.engine import deep_dive_file
+from podium.engine import deep_dive_file, saved_checks
 from podium.engine.digest import digest
 from podium.gates.gate import Gate
 from podium.git import snapshot
@@ -47,6 +47,11 @@ def _match_tests(effect: a.MatchTests, repo: Repo, run: Run) -> object:
     gate = gate_of(effect.site, repo, run)
     now, before = gate.outcomes(effect.assessment, effect.names), gate.base_outcomes(effect.names)
     return {name: "passed before" if now[name] == before[name] == "passed" else now[name] for name in now}
+
+
+@perform.register
+def _save_checks(effect: a.SaveChecks, repo: Repo, run: Run) -> object:
+    return saved_checks.save(repo.root, effect.checks, effect.setup)
 
 
 @perform.register

@@ -1,5 +1,6 @@
 """A run, opened under its lock. Every change to a run goes through here."""
 
+import re
 import time
 import traceback
 from collections.abc import Iterator, Sequence
@@ -24,6 +25,7 @@ from podium.workflows.flow import Flow
 CORRECTIONS = 2
 RETRIES = 1
 AGENT_DEADLINE_HOURS = 3
+_YES_OR_NO = re.compile(r"\W*(?:(?P<yes>y|yes|ok|okay|sure|go ahead)|n|no)(?:\W+(?:please|thanks))?\W*", re.IGNORECASE)
 
 
 class Live:
@@ -136,7 +138,14 @@ class Live:
         self._require_live()
         if not text.strip():
             raise UserError("There is nothing to tell: the text is empty.")
-        self.append(e.Told(text))
+        question = next((hold for hold in self._holds() if hold.asks), None)
+        if question and (answer := _YES_OR_NO.fullmatch(text)):
+            self.record(question.id, bool(answer["yes"]))
+        else:
+            self.append(e.Told(text))
+
+    def _holds(self) -> list[Hold]:
+        return [action for action in self.flow.due.values() if isinstance(action, Hold)]
 
     def resume(self, owner: e.Owner | None) -> None:
         """Go on after a pause. Steps under way are given up, unless the same client is still there to finish them."""
@@ -144,8 +153,8 @@ class Live:
         same_client = owner and self.run.owner and owner.pid == self.run.owner.pid
         if not (same_client and self.pause_reason):
             self.abandon_steps("the run was resumed")
-        for hold in [action for action in self.flow.due.values() if isinstance(action, Hold)]:
-            self.record(hold.id, True)
+        for hold in self._holds():
+            self.record(hold.id, not hold.asks)
         self.append(e.Resumed())
 
     def abandon_steps(self, reason: str) -> None:

@@ -101,7 +101,8 @@ def _judge(result: Result, base: Result | None, edits: Edits, mentions: str) -> 
         if match.fate == "newly_skipped" or (match.fate == "gone" and ran_through and not silent)
     ]
     check, verdict = result.check, _verdict(problems, doubts)
-    summary = CheckSummary(check.name, check.kind, check.run, verdict, detail, result.log, result.seconds)
+    missing = result.state == "missing"
+    summary = CheckSummary(check.name, check.kind, check.run, verdict, detail, result.log, result.seconds, missing)
     return _Judgement(summary, problems, doubts, weakenings, old_failures, matches)
 
 

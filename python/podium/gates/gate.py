@@ -66,6 +66,11 @@ class Gate:
             self.store.file(receipt, self._base_key, self._key(before), self._key(after))
             return assess(receipt, receipt, Edits())
 
+    def set_up(self, command: str, progress: Progress) -> str | None:
+        """Run a set-up command in the work tree. Gives what went wrong, if anything."""
+        (result,) = self._execute([Check("setup", command, "build")], self.repo.root, os.urandom(5).hex(), progress)
+        return None if result.state == "green" else f"`{command}`: {result.detail}\n{result.tail}"
+
     def check_base_elsewhere(self, checks: Sequence[Check], progress: Progress) -> None:
         """Add to the base's receipt, from a checkout of its own, once the work tree has moved on."""
         from podium.gates.scratch import checkout

@@ -41,6 +41,8 @@ class CheckSummary:
     """A few words, such as "23/23 passed" or "timed out after 600 s"."""
     log: str
     seconds: float
+    missing: bool = False
+    """Whether it could not run, for want of a tool."""
 
 
 @dataclass(frozen=True)

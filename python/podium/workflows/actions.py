@@ -64,6 +64,8 @@ class RunChecks(Step[Assessment]):
     returns: Any = Assessment
     kind: str = "check"
     on_base: bool = False
+    setup: str | None = None
+    """A command to run first."""
     expected_seconds: float = 0
 
 
@@ -73,6 +75,8 @@ class Hold(Action[bool]):
 
     returns: Any = bool
     reason: str
+    asks: bool = False
+    """Whether it needs the user's yes. Resuming without one gives False."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,6 +123,13 @@ class MatchTests(Effect[dict[str, TestOutcome]]):
     site: Site
     assessment: Assessment
     names: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SaveChecks(Effect[tuple[Check, ...]]):
+    returns: Any = tuple[Check, ...]
+    checks: Mapping[str, str]
+    setup: str | None
 
 
 class DeepDive(Struct, frozen=True):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from podium.model.events import Ending
-from podium.workflows import narration
+from podium.workflows import narration, proposal
 from podium.workflows.actions import Ask, ReadDeepDive, RunChecks, Site, TakeStock
 from podium.workflows.flow import Flow
 from podium.workflows.loop import Loop
@@ -36,6 +36,8 @@ def build(flow: Flow) -> Ending:
 
     flow.board.enter("implementation")
     base = flow.do(base_check) if site.checks else None
+    if "exploration" in context and proposal.is_wanted(flow, base):
+        site, base = proposal.settle(flow, site, base, context["exploration"])
     flow.say(*narration.base_state(base))
     outcome = Loop(flow, site, planned, context, base).run()
     flow.board.phase = "complete"
@@ -51,10 +53,10 @@ def _explore_and_plan(flow: Flow, site: Site, context: dict[str, Any]) -> tuple[
         role="riko",
         model=flow.model("riko"),
         template="explore",
-        context=dict(context),
+        context=context | {"wants_checks": not site.checks and proposal.is_wanted(flow, None)},
         site=site,
         returns=Exploration,
-        objection=lambda report: tickets_objection(report.tickets),
+        objection=lambda report: tickets_objection(report.tickets) or proposal.objection(report),
     )
     found = flow.do(explore)
     flow.board.gates["exploration"] = "passed"

@@ -19,6 +19,7 @@ from podium.workflows.watch import Watch
 
 R = TypeVar("R")
 STALLS_BEFORE_NEXT_MODEL = 2
+SLOW_CHECK_SECONDS = 300
 NO_CHANGE = Problem("nothing was changed", "The tree is as it was at the start. If no change is needed, say `blocked`.")
 
 
@@ -120,7 +121,8 @@ class Loop:
     def _evaluate(self, fresh: bool) -> Feedback:
         """What is wrong with the tree. One that is known to fail costs no reviewer."""
         gates = self.flow.board.gates
-        self.assessment = self.watch.assess(self.iteration) if self.watch.ours else None
+        self.watch.site = replace(self.watch.site, final=False)
+        self.assessment = self.watch.assess("check", self.iteration) if self.watch.ours else None
         if self.assessment is None or self.assessment.verdict == "failed":
             gates["implementation"] = "failed"
             return replace(self.feedback, problems=self.assessment.problems if self.assessment else (NO_CHANGE,))
@@ -128,16 +130,25 @@ class Loop:
         if not self.judged or self._is_open(self.judged, self.assessment, fresh):
             self.judged = self._judge(self.assessment)
             self.waived |= verdict.waivers(self.assessment, self.judged.review)
-        self.proofs = self._prove(self.judged.verification, self.assessment)
-        found = verdict.obstacles(self.judged, self.proofs, self.assessment, self.waived)
+        found = self._obstacles("evidence")
+        if not found and any(check.when == "final" for check in self.watch.site.checks):
+            self.assessment = self.watch.assess_finally(self.iteration)
+            found = replace(self._obstacles("final-evidence"), problems=self.assessment.problems)
         gates["review"] = "failed" if found.weakenings else _status(self.judged.review)
         gates["verification"] = "failed" if found.unmet else _status(self.judged.verification)
         gates["review_verification"] = "failed" if found else "passed"
         return found
 
+    def _obstacles(self, label: str) -> Feedback:
+        assert self.judged
+        assert self.assessment
+        self.proofs = self._prove(label, self.judged.verification, self.assessment)
+        return verdict.obstacles(self.judged, self.proofs, self.assessment, self.waived)
+
     def _is_open(self, judged: Round, assessment: Assessment, fresh: bool) -> bool:
         """The same files get no second roll of the judges, unless there is something new for them to weigh."""
-        if (judged.tree, judged.plan) != (assessment.tree, self.planned.plan):
+        unseen = set(assessment.weakenings) - set(judged.weakenings)
+        if unseen or (judged.tree, judged.plan) != (assessment.tree, self.planned.plan):
             return True
         return fresh and bool((self.work and self.work.disputes) or False in (judged.review, judged.verification))
 
@@ -171,7 +182,13 @@ class Loop:
             raise Waiting
         if flow.run.mode == "team":
             flow.say("Parallel execution complete. Merging results...")
-        return Round(tree=assessment.tree, plan=self.planned.plan, review=review, verification=verification)
+        return Round(
+            tree=assessment.tree,
+            plan=self.planned.plan,
+            weakenings=assessment.weakenings,
+            review=review,
+            verification=verification,
+        )
 
     def _start_gate(self, gate: str, ask: Ask[R]) -> R | bool | None:
         override = self.flow.run.overrides.get(ask.id)
@@ -180,10 +197,10 @@ class Loop:
         self.flow.board.gates[gate], self.flow.board.steps[gate] = _status(result), ask.id
         return result
 
-    def _prove(self, verification: Verification | bool, assessment: Assessment) -> list[Proof]:
+    def _prove(self, label: str, verification: Verification | bool, assessment: Assessment) -> list[Proof]:
         claims = () if isinstance(verification, bool) else verification.criteria
         match = MatchTests(
-            id=self.flow.id(self.ticket, "evidence", self.iteration),
+            id=self.flow.id(self.ticket, label, self.iteration),
             site=self.watch.site,
             assessment=assessment,
             names=tuple(name for claim in claims for name in claim.tests),
@@ -204,6 +221,7 @@ class Loop:
             **self.context,
             "plan": self.planned.plan,
             "base": self.base,
+            "slow": self.watch.check_seconds > SLOW_CHECK_SECONDS,
             "assessment": self.assessment,
             "feedback": self.feedback,
             "work": self.work,

@@ -30,7 +30,7 @@ def banner(run: Run) -> list[str]:
         f"Max Iterations: {limit}",
         f"Mode: {run.mode} (team_available={str(available).lower()}, force_sequential={str(forced).lower()})",
         *layout,
-        f"Checks: {some([check.run for check in spec.checks]) or 'none found, so this run cannot end verified'}",
+        f"Checks: {some([check.run for check in spec.checks]) or 'none found'}",
         *spec.notices,
         f"Current Phase: {'implementation' if 'quick' in spec.flags else 'exploration'}",
         f"Iteration: 1/{limit}",
@@ -48,7 +48,8 @@ def plan(plan: Plan) -> list[str]:
 
 def base_state(base: Assessment | None) -> list[str]:
     unwell = [check for check in base.checks if check.verdict != "passed"] if base else []
-    return [f"Before any change, {line(check.name)}: {line(check.detail)}" for check in unwell]
+    lines = [f"Before any change, {line(check.name)}: {line(check.detail)}" for check in unwell]
+    return lines if not base or base.checks else [f"The base was not checked: {line(base.doubts[0].detail, 400)}"]
 
 
 def implementation(iteration: int, limit: int, feedback: Feedback) -> list[str]:

@@ -20,6 +20,8 @@ class Exploration(Report, frozen=True):
     files: tuple[Pointer, ...]
     conventions: tuple[str, ...] | str = ()
     tickets: tuple[Ticket, ...] = ()
+    checks: dict[Text, Text] = {}
+    setup: str | None = None
 
 
 class Plan(Report, frozen=True):

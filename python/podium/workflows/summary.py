@@ -104,6 +104,8 @@ def _caveats(outcome: Outcome) -> Iterable[str]:
             yield f"Weakening {f'accepted ({line(reason)})' if reason else 'not accepted'}: {some(ids)}"
         if assessment.old_failures:
             yield f"Failing before the change too: {some(assessment.old_failures)}"
+        if assessment.left_out:
+            yield f"Not run, as the change touches none of their paths: {some(assessment.left_out)}"
     if outcome.theirs:
         yield f"Changed during the run, but not by Loid: {some(outcome.theirs)}"
     yield from (f"Assumed: {line(text, 400)}" for text in outcome.plan.assumptions)

@@ -26,6 +26,7 @@ class Round(Struct, frozen=True, kw_only=True):
 
     tree: str
     plan: Plan
+    weakenings: tuple[Weakening, ...]
     review: Review | bool
     verification: Verification | bool
 

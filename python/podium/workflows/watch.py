@@ -1,5 +1,7 @@
 """Follow a directory through a run, and tell the implementer's edits from everyone else's."""
 
+import math
+
 from msgspec.structs import replace
 
 from podium.model.checks import Assessment
@@ -41,11 +43,11 @@ class Watch:
         self.heard = self.flow.run.results[observe.id].heard
         return seen
 
-    def assess(self, iteration: int) -> Assessment:
+    def assess(self, name: str, iteration: int) -> Assessment:
         """The receipt for the tree as it is now. The checks run only if none fits."""
         tries = 0
         while self.seen.assessment is None:
-            label = "check" + (f"-{tries + 1}" if tries else "")
+            label = name + (f"-{tries + 1}" if tries else "")
             if tries >= 2:
                 reason = f"Files keep changing while the checks run ({some(self.seen.touched)}). Stop what writes them."
                 self.flow.do(Hold(id=self.flow.id(self.ticket, f"{label}-hold", iteration), reason=reason))
@@ -55,12 +57,18 @@ class Watch:
                     title="Check the change",
                     site=self.site,
                     ticket=self.ticket,
-                    expected_seconds=self.check_seconds,
+                    expected_seconds=math.inf if self.site.final else self.check_seconds,
                 )
             )
             self.look(f"after-{label}", iteration)
             tries += 1
         return self.seen.assessment
+
+    def assess_finally(self, iteration: int) -> Assessment:
+        """The same, with the checks that are kept for the end."""
+        self.site = replace(self.site, final=True)
+        self.look("before-final", iteration)
+        return self.assess("final", iteration)
 
 
 def _branch(name: str | None) -> str:

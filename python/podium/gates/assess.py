@@ -141,6 +141,7 @@ def _unsound(receipt: Receipt) -> list[Weakening]:
     """What makes a pass here no promise of a pass elsewhere."""
     return [
         *(Weakening(f"flaky:{name}", "failed on these same files before it passed") for name in receipt.flaky),
+        *(Weakening(f"flaky:{case.function}", "passed only on a retry") for case in receipt.cases if case.retried),
         *(Weakening(f"ignored:{path}", "git ignores this new source file") for path in receipt.ignored),
     ]
 

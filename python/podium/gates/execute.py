@@ -106,7 +106,7 @@ class _Job(ExitStack):
 def _case(case: Case, root: Path, secrets: list[str]) -> Case:
     name = output.redact(case.id, secrets)
     if case.outcome != "failed":
-        return Case(name, case.outcome)
+        return Case(name, case.outcome, retried=case.retried)
     return Case(name, "failed", _trimmed(case.message, root, secrets), output.signature(case.signature, str(root)))
 
 

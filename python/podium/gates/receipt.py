@@ -28,6 +28,8 @@ class Case:
     message: str = ""
     signature: str = ""
     """Equal for two failures that differ only in what changes from run to run."""
+    retried: bool = False
+    """Whether it passed only because the runner tried it again."""
 
     @property
     def function(self) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 Step = list[str]
 
-_NPM = re.compile(r"(?:npm|pnpm|yarn)(?: -s| --silent)? (?:run |run-script )?([\w:.-]+)(?: -s| --silent)?(?: -- .*)?")
+_NPM = re.compile(r"(?:npm|pnpm|yarn|bun(?= run ))(?: -s| --silent)? (?:run |run-script )?([\w:.-]+)(?: -s| --silent)?(?: -- .*)?")
 _MAKE = re.compile(r"make(?: -s)? ([\w.-]+)")
 _DEPTH = 5
 

@@ -100,6 +100,9 @@ def _judge(result: Result, base: Result | None, edits: Edits, mentions: str) -> 
         for match in matches
         if match.fate == "newly_skipped" or (match.fate == "gone" and ran_through and not silent)
     ]
+    if base and base.state == "unprepared":
+        doubts += [Problem(f"base:{result.check.name}", f"The base {base.detail}.\n{base.tail}"), *problems[:_LISTED]]
+        problems, matches = [], []
     check, verdict = result.check, _verdict(problems, doubts)
     missing = result.state == "missing"
     summary = CheckSummary(check.name, check.kind, check.run, verdict, detail, result.log, result.seconds, missing)

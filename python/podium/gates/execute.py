@@ -13,7 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from podium.gates import environment, output, process, shell
+from podium.gates import environment, moves, output, process, shell
 from podium.gates.conclude import conclude
 from podium.gates.receipt import Case, Diagnostic, Result, State
 from podium.gates.tools import RUNNERS
@@ -71,6 +71,8 @@ class _Job(ExitStack):
 
     def _prepare(self) -> tuple[str, dict[str, str]]:
         command, variables = self.check.run.strip(), environment.for_command(self.check.run, self.launch.root)
+        command = moves.in_command(command, self.launch.root)
+        variables = moves.in_variables(variables, self.launch.root)
         last = (shell.split(command) or [[]])[-1]
         takes_arguments = "--" not in last and re.search(r"[\w./]$", command)
         for runner in self.runners:

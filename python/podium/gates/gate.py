@@ -49,7 +49,7 @@ class Gate:
     def check_base(self, progress: Progress) -> Assessment:
         """The base set against itself: `passed` means that its failures, if any, can be told from new ones."""
         assert self.base
-        with _alone(self.store, progress):
+        with alone(self.store.lock, progress):
             stored = self.store.latest(self._base_key)
             before = self.snapshot(self.base)
             if stored:
@@ -71,18 +71,30 @@ class Gate:
         (result,) = self._execute([Check("setup", command, "build")], self.repo.root, os.urandom(5).hex(), progress)
         return None if result.state == "green" else f"`{command}`: {result.detail}\n{result.tail}"
 
-    def check_base_elsewhere(self, checks: Sequence[Check], progress: Progress) -> None:
+    def check_base_elsewhere(self, checks: Sequence[Check], progress: Progress) -> Sequence[Result]:
         """Add to the base's receipt, from a checkout of its own, once the work tree has moved on."""
-        from podium.gates.scratch import checkout
+        from podium.gates.scratch import base_results
 
         assert self.base
         stored = self.store.latest(self._base_key)
-        known = stored.results if stored else ()
-        if wanted := [check for check in checks if check not in (result.check for result in known)]:
-            name = os.urandom(5).hex()
-            with checkout(self.repo, self.base.tree, self.settings, progress) as root:
-                results = self._execute(wanted, root, name, lambda line: progress(f"base: {line}"))
-            self.store.file(Receipt(name, self.base.tree, "", (*known, *results)), self._base_key)
+        known = {result.check: result for result in (stored.results if stored else ()) if result.state != "unprepared"}
+        if any(check not in known for check in checks):
+            name, due = os.urandom(5).hex(), [check for check in checks if check not in known or check.kind == "build"]
+
+            def say(line: str) -> None:
+                progress(f"base: {line}")
+
+            found = base_results(
+                self.repo, self.base, due, self.settings, lambda root: self._execute(due, root, name, say), say
+            )
+            known = {result.check: result for result in found} | known
+            self.store.file(Receipt(name, self.base.tree, "", tuple(known.values())), self._base_key)
+        return list(known.values())
+
+    def reassess(self, found: Assessment) -> Assessment:
+        """The same receipt against the base's latest."""
+        receipt = self.store.receipt(found.receipt)
+        return self._assess(receipt) if receipt else found
 
     def check(self, previous: Snapshot | None, *, adopt: bool, progress: Progress) -> Assessment:
         """Run the checks, and once more if files changed meanwhile, as they do under a formatter."""
@@ -91,10 +103,10 @@ class Gate:
         def is_output(path: str, in_tree: bool) -> bool:
             return not written.is_source(path) and (not in_tree or path in edited)
 
-        with _alone(self.store, progress):
+        with alone(self.store.lock, progress):
             before = self.snapshot(previous, adopt=adopt)
             for last in (False, True):
-                wanted, earlier = self._wanted(before.tree), self._earlier(before)
+                wanted, earlier = self.wanted(before.tree), self._earlier(before)
                 passed = self._passed(earlier) if earlier else []
                 reused = [result for result in passed if result.check in wanted]
                 if earlier and len(reused) == len(wanted):
@@ -110,7 +122,7 @@ class Gate:
 
     def recall(self, snapshot: Snapshot) -> Assessment | None:
         receipt = self.store.latest(self._key(snapshot))
-        if receipt and set(self._wanted(receipt.tree)) <= {result.check for result in receipt.results}:
+        if receipt and set(self.wanted(receipt.tree)) <= {result.check for result in receipt.results}:
             return self._assess(receipt)
         return None
 
@@ -137,7 +149,7 @@ class Gate:
     def _in_turn(self) -> list[Check]:
         return [check for check in self.checks if self.final or check.when != "final"]
 
-    def _wanted(self, tree: str) -> list[Check]:
+    def wanted(self, tree: str) -> list[Check]:
         base = self.base
         return [c for c in self._in_turn if not (base and c.paths) or diff.touches(self.repo, base.tree, tree, c.paths)]
 
@@ -218,11 +230,11 @@ def _with_flaky(receipt: Receipt, earlier: Receipt | None) -> Receipt:
 
 
 @contextmanager
-def _alone(store: Store, progress: Progress) -> Iterator[None]:
+def alone(path: Path, progress: Progress) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
-    store.folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(store.lock)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path)
     try:
         held = lock.acquire(blocking=False)
     except Timeout:

@@ -17,6 +17,7 @@ State = Literal[
     "missing",
     "timed_out",
     "cut_short",
+    "unprepared",  # only on the base: its checkout could not be made to work
 ]
 
 

@@ -8,30 +8,39 @@ import click
 from podium.engine import checking
 from podium.gates.standalone import check_tree
 from podium.git.repo import Repo
+from podium.git.worktree import merge_base
 from podium.model.text import line
-from podium.ui import check_view
+from podium.ui import check_terminal, check_view
 
 
 @click.command()
+@click.option("--base", metavar="REV", help="Fail only on what was broken or weakened since this branch left REV.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 @click.option("--step", help="The step of a run to check for.")
 @click.option("--dir", "directory", type=click.Path(exists=True, file_okay=False, path_type=Path), default=".")
-def check(as_json: bool, step: str | None, directory: Path) -> None:
+def check(base: str | None, as_json: bool, step: str | None, directory: Path) -> None:
     """Run the project's own checks. Exits 0 if they pass, 1 if they fail, and 3 if they prove nothing."""
+    if step and base is not None:
+        raise click.UsageError("A step has its own base. Leave out --base or --step.")
     repo = Repo.find(directory.absolute())
+    commit = None if base is None else merge_base(repo, base)
     filed = False
-    if step := step or checking.step_at_work(repo):
+    if step := step or (None if commit else checking.step_at_work(repo)):
         found, filed = checking.run_step(repo, step, lambda _: None)
     else:
-        found = check_tree(repo, check_view.progress_printer())
+        with check_terminal.progress() as progress:
+            found = check_tree(repo, progress, commit)
     if found is None:
         click.echo(f"Step {step} is over, so nothing was run.")
     elif as_json:
-        click.echo(json.dumps(check_view.as_json(found)))
+        click.echo(json.dumps(check_view.as_json(found) | ({"base": commit} if commit else {})))
     elif filed:
         click.echo("; ".join(f"{line(one.name)}: {line(one.detail)}" for one in found.checks) or "No checks to run.")
-    else:
+    elif step:
         click.echo(check_view.render(found))
+    else:
+        against = f"{line(base)} ({commit[:7]})" if base and commit else ""
+        check_terminal.show(found, against)
     # A step that has filed its result has done its job, whatever the result.
     if found and not filed:
         raise SystemExit(check_view.EXIT[found.verdict])

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from textwrap import indent
 from typing import Any
@@ -15,45 +14,48 @@ EXIT: dict[Verdict, int] = {"passed": 0, "failed": 1, "unverified": 3}
 
 _IN_FULL = 5
 _BY_NAME = 20
-_OLD_FAILURES = 5
-
-
-def progress_printer() -> Callable[[str], None]:
-    return lambda line: print(plain(line), file=sys.stderr, flush=True)
+_IN_PASSING = 5
 
 
 def as_json(assessment: Assessment) -> dict[str, Any]:
     return asdict(assessment)
 
 
-def render(assessment: Assessment) -> str:
-    cut = assessment.cut
-    lines = [f"Checks {assessment.verdict}."]
+def render(assessment: Assessment, against: str = "", *, in_run: bool = True) -> str:
+    lines = [headline(assessment, against)]
     for check in assessment.checks:
         lines.append(f"  {check.name}: {check.detail}")
         if check.verdict != "passed":
             lines.append(f"    log: {check.log}")
-    lines += _section("Failing:", _problems(assessment.problems, cut.get("problems", 0)))
-    lines += _section("Not proven:", _problems(assessment.doubts, 0))
-    lines += _section(
-        "Weakenings, which block unless a reviewer accepts them by id:",
-        [f"{weakening.id}: {weakening.detail}" for weakening in assessment.weakenings],
-    )
-    lines += _section(
-        "Failing on the base too, and not counted:",
-        _first(assessment.old_failures, _OLD_FAILURES, cut.get("old_failures", 0)),
-    )
+    for _, title, entries in sections(assessment, in_run=in_run):
+        lines += ["", title, *(indent(entry, "  ") for entry in entries)]
+    return plain("\n".join(lines))
+
+
+def headline(assessment: Assessment, against: str) -> str:
+    return f"Checks {assessment.verdict}{f' against {against}' if against else ''}."
+
+
+def sections(assessment: Assessment, *, in_run: bool) -> list[tuple[Verdict | None, str, list[str]]]:
+    """Each with the verdict that it speaks for, its title and its entries."""
+    cut = assessment.cut
+    weakened = "Weakenings, which block unless a reviewer accepts them by id:" if in_run else "Weakened:"
+    old = _first(assessment.old_failures, _IN_PASSING, cut.get("old_failures", 0))
+    listed: list[tuple[Verdict | None, str, list[str]]] = [
+        ("failed", "Failing:", _problems(assessment.problems, cut.get("problems", 0))),
+        ("unverified", "Not proven:", _problems(assessment.doubts, 0)),
+        ("failed", weakened, [f"{weakening.id}: {weakening.detail}" for weakening in assessment.weakenings]),
+        (None, "Failing on the base too, and not counted:", old),
+        ("passed", "Fixed:", [] if in_run else _first(assessment.fixed, _IN_PASSING, cut.get("fixed", 0))),
+        (None, "Left out, since the change touches none of their paths:", list(assessment.left_out)),
+    ]
     gains = {
         "new": len(assessment.new_tests) + cut.get("new_tests", 0),
         "fixed": len(assessment.fixed) + cut.get("fixed", 0),
     }
-    if any(gains.values()):
-        lines += ["", f"Tests: {', '.join(f'{count} {word}' for word, count in gains.items() if count)}."]
-    return plain("\n".join(lines))
-
-
-def _section(title: str, entries: Sequence[str]) -> list[str]:
-    return ["", title, *(indent(entry, "  ") for entry in entries)] if entries else []
+    tally = ", ".join(f"{count} {word}" for word, count in gains.items() if count)
+    shown = [section for section in listed if section[2]]
+    return [*shown, (None, f"Tests: {tally}.", [])] if tally else shown
 
 
 def _problems(problems: Sequence[Problem], cut: int) -> list[str]:

@@ -1,0 +1,245 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+from podium.gates.execute import run_checks
+from podium.gates.provision import provision
+from podium.model.checks import Check
+from podium.model.settings import Settings
+from support.project import Project
+
+GOOD, BROKEN = "VALUE = 1\n", "VALUE = 2\n"
+TEST = "from shop.core import VALUE\n\ndef test_value():\n    assert VALUE == 1\n"
+# A build backend with no dependencies, so that pip and uv really install the project, and need no network for it.
+BACKEND = """
+import os, zipfile
+def build_editable(folder, config_settings=None, metadata_directory=None):
+    name, info = "shop-1-py3-none-any.whl", "shop-1.dist-info"
+    with zipfile.ZipFile(os.path.join(folder, name), "w") as wheel:
+        wheel.writestr("shop.pth", os.path.abspath("src" if os.path.isdir("src") else "."))
+        wheel.writestr(f"{info}/METADATA", "Metadata-Version: 2.1\\nName: shop\\nVersion: 1\\n")
+        wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\nTag: py3-none-any\\n")
+        wheel.writestr(f"{info}/RECORD", "")
+    return name
+"""
+PYPROJECT = """
+[project]
+name = "shop"
+version = "1"
+[build-system]
+requires = []
+build-backend = "backend"
+backend-path = ["tools"]
+"""
+
+
+@pytest.fixture(autouse=True)
+def offline(home, monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    monkeypatch.setenv("UV_OFFLINE", "1")
+    monkeypatch.setenv("npm_config_offline", "true")
+
+
+@pytest.fixture
+def cut(project, tmp_path):
+    def cut(revision="HEAD", name="a checkout"):
+        project.git("worktree", "add", "-q", "--detach", str(tmp_path / name), revision)
+        return tmp_path / name
+
+    return cut
+
+
+def sh(directory, *command):
+    return subprocess.run(command, cwd=directory, check=True, capture_output=True, text=True).stdout
+
+
+def passes(root, command):
+    (result,) = run_checks([Check("test", command)], root, 60, root.parent / "logs", root.parent / "lock", print)
+    assert result.state != "missing", result.tail
+    return result.state == "green"
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file() and ".git" not in path.parts)
+    return {path: path.read_bytes() for path in files}
+
+
+def shop(project, package="src/shop"):
+    files = {"pyproject.toml": PYPROJECT, "tools/backend.py": BACKEND, ".gitignore": ".venv\n_version.py\n"}
+    project.commit({**files, f"{package}/__init__.py": "", f"{package}/core.py": GOOD, "tests/test_shop.py": TEST})
+
+
+def install(project, venv):
+    """An environment with the project as an editable install, and the pytest that runs this file."""
+    sh(project.root, sys.executable, "-m", "venv", "--without-pip", venv)
+    sh(project.root, "uv", "pip", "install", "--python", venv / "bin/python", "-e", ".")
+    site = next(venv.glob("lib/*/site-packages"))
+    (site / "tools.pth").write_text(sysconfig.get_path("purelib"))
+    (venv / "bin/pytest").write_text(f"#!{venv}/bin/python\nimport pytest\nraise SystemExit(pytest.main())\n")
+    (venv / "bin/pytest").chmod(0o755)
+    return site
+
+
+def assert_independent(project, root, command, path, good, broken):
+    project.write({path: broken})
+    assert passes(root, command)
+    project.write({path: good})
+    (root / path).write_text(broken)
+    assert not passes(root, command)
+
+
+@pytest.mark.parametrize("package", ["shop", "src/shop"])
+@pytest.mark.parametrize(
+    ("place", "command"),
+    [
+        ("my project/.venv", ".venv/bin/python -m pytest"),
+        ("my project/.venv", "pytest"),
+        ("outside", "pytest"),
+        ("outside", "{venv}/bin/python -P -m pytest"),
+    ],
+)
+def test_an_editable_install_imports_the_checkout(project, cut, tmp_path, monkeypatch, package, place, command):
+    shop(project, package)
+    venv = tmp_path / place
+    install(project, venv)
+    if command == "pytest" or place == "outside":
+        monkeypatch.setenv("PATH", f"{venv}/bin{os.pathsep}{os.environ['PATH']}")
+    root, before = cut(), (contents(project.root), contents(venv))
+
+    assert provision(root, project.root, Settings(), print) is None
+
+    assert (contents(project.root), contents(venv)) == before
+    assert not (root / ".venv").is_symlink()
+    assert sh(root, "git", "status", "--porcelain") == ""
+    assert_independent(project, root, command.format(venv=venv), f"{package}/core.py", GOOD, BROKEN)
+    (root / package / "core.py").unlink()
+    assert not passes(root, command.format(venv=venv))
+
+
+def test_a_checkout_of_a_checkout_imports_its_own_code(project, cut, tmp_path, monkeypatch):
+    shop(project)
+    install(project, tmp_path / "outside")
+    monkeypatch.setenv("PATH", f"{tmp_path}/outside/bin{os.pathsep}{os.environ['PATH']}")
+    first, second = cut(), cut(name="second")
+    assert provision(first, project.root, Settings(), print) is None
+    assert provision(second, first, Settings(), print) is None
+    (first / "src/shop/core.py").write_text(BROKEN)
+    assert_independent(project, second, "pytest", "src/shop/core.py", GOOD, BROKEN)
+
+
+def test_a_generated_version_file_comes_along(project, cut):
+    shop(project)
+    project.commit({"src/shop/__init__.py": "from . import _version\n", "src/shop/_version.py": ""})
+    install(project, project.root / ".venv")
+    root = cut()
+    assert provision(root, project.root, Settings(), print) is None
+    assert passes(root, ".venv/bin/python -m pytest")
+
+
+def test_setup_cannot_repoint_the_environment_on_path(project, cut, tmp_path, monkeypatch):
+    shop(project)
+    venv = tmp_path / "outside"
+    install(project, venv)
+    monkeypatch.setenv("PATH", f"{venv}/bin{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("VIRTUAL_ENV", str(venv))
+    root, before = cut(), contents(venv)
+    assert provision(root, project.root, Settings(setup="uv pip install -e ."), print) is None
+    assert contents(venv) == before
+    assert_independent(project, root, "pytest", "src/shop/core.py", GOOD, BROKEN)
+
+
+def test_uv_installs_from_the_lock_where_the_source_has_nothing(project, cut):
+    shop(project)
+    sh(project.root, "uv", "lock")
+    project.commit()
+    root = cut()
+    assert provision(root, project.root, Settings(), print) is None
+    assert sh(root, ".venv/bin/python", "-c", "import shop; print(shop.__file__)").startswith(str(root))
+    assert not (project.root / ".venv").exists()
+
+
+@pytest.mark.parametrize("installed", [True, False])
+def test_an_npm_workspace_imports_the_checkout(project, cut, installed):
+    good, broken = "module.exports = 1\n", "module.exports = 2\n"
+    project.write(
+        {
+            ".gitignore": "node_modules\n",
+            "package.json": json.dumps({"workspaces": ["packages/*"], "scripts": {"test": "node --test"}}),
+            "packages/core/package.json": json.dumps({"name": "core", "version": "1.0.0"}),
+            "packages/core/index.js": good,
+            "a.test.js": "require('node:test')('one', () => require('assert').equal(require('core'), 1))\n",
+        }
+    )
+    sh(project.root, "npm", "install", "--no-audit")
+    project.commit()
+    if not installed:
+        shutil.rmtree(project.root / "node_modules")
+    root, before, said = cut(), contents(project.root), []
+
+    assert provision(root, project.root, Settings(), said.append) is None
+
+    assert any("npm ci" in line for line in said) != installed
+    assert contents(project.root) == before
+    assert not (root / "node_modules").is_symlink()
+    assert_independent(project, root, "npm test", "packages/core/index.js", good, broken)
+
+
+def test_links_in_node_modules_lead_into_the_checkout_or_stay_outside(project, cut, tmp_path):
+    project.commit({".gitignore": "node_modules\n", "package.json": "{}", "lib/index.js": ""})
+    project.write({"node_modules/.bin/tool": f'NODE_PATH="{project.root}/node_modules"', "../sibling/index.js": ""})
+    (project.root / "node_modules/lib").symlink_to(project.root / "lib")
+    (project.root / "node_modules/sibling").symlink_to("../../sibling")
+    root = cut(name="deeper/down")
+    assert provision(root, project.root, Settings(), print) is None
+    assert (root / "node_modules/lib").resolve() == root / "lib"
+    assert (root / "node_modules/sibling").resolve() == tmp_path / "sibling"
+    assert (root / "node_modules/.bin/tool").read_text() == f'NODE_PATH="{root}/node_modules"'
+
+
+def test_copy_brings_the_named_files_before_setup_and_overwrites_nothing(project, cut):
+    project.commit({".gitignore": ".env*\ndata\n", "kept.txt": "committed"})
+    project.write({".env": "A=1", "app/.env": "B=2", ".env.prod": "", "data/a/b": "rows", "kept.txt": "edited"})
+    root, settings = cut(), Settings(copy=("**/.env", "data/", "*.txt", "absent"), setup="cp .env seen")
+    assert provision(root, project.root, settings, print) is None
+    found = {str(path.relative_to(root)): text for path, text in contents(root).items() if path.name != ".gitignore"}
+    assert found == {".env": b"A=1", "seen": b"A=1", "app/.env": b"B=2", "data/a/b": b"rows", "kept.txt": b"committed"}
+
+
+def test_a_submodule_is_filled_at_the_recorded_commit_without_its_remote(project, cut, tmp_path):
+    library = Project(tmp_path / "library")
+    first = library.commit({"a.txt": "one"})
+    library.commit({"a.txt": "two"})
+    project.git("-c", "protocol.file.allow=always", "submodule", "add", str(library.root), "lib")
+    project.git("-C", "lib", "checkout", first)
+    project.commit()
+    project.git("-C", "lib", "checkout", "main")
+    shutil.rmtree(library.root)
+    root = cut()
+    assert provision(root, project.root, Settings(), print) is None
+    assert ((root / "lib/a.txt").read_text(), project.read("lib/a.txt")) == ("one", "two")
+    assert sh(root, "git", "status", "--porcelain") == ""
+
+
+def test_a_failed_setup_gives_the_end_of_its_redacted_log(project, cut, monkeypatch):
+    monkeypatch.setenv("REGISTRY_TOKEN", "hunter2hunter2")
+    project.commit()
+    problem = provision(cut(), project.root, Settings(setup='seq 1000; echo "bad $REGISTRY_TOKEN"; exit 7'), print)
+    assert "exited with 7" in problem
+    assert problem.endswith("1000\nbad [redacted]")
+    assert len(problem.splitlines()) < 20
+
+
+def test_a_setup_that_hangs_is_ended(project, cut):
+    project.commit()
+    root = cut()
+    problem = provision(root, project.root, Settings(setup="echo $$ >pid; echo waiting; sleep 600", timeout=2), print)
+    assert problem.startswith("Set-up timed out after 2 s")
+    assert problem.endswith("waiting")
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(Path(root, "pid").read_text()), 0)

@@ -1,11 +1,8 @@
 import json
-import shutil
 
 import pytest
 
 from podium.model.checks import Counts
-
-pytestmark = pytest.mark.skipif(shutil.which("npm") is None, reason="needs npm")
 
 HEAD = "const { test, describe } = require('node:test');\nconst assert = require('assert');\n"
 ADDS = "test('adds', () => {\n  assert.equal(require('../calc')(1, 2), 3);\n});\n"

@@ -1,18 +1,10 @@
 // A reporter for node:test. Node's own JUnit reporter does not say which file a test is in.
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import report from "./report.cjs";
 
-const folder = fileURLToPath(new URL(import.meta.url).search.slice(1));
-
-function save(report) {
-  const path = join(folder, `node-${process.pid}`);
-  // A lone surrogate is not valid in JSON that others read.
-  const whole = (_, value) => (typeof value === "string" ? Buffer.from(value).toString() : value);
-  writeFileSync(path, JSON.stringify(report, whole));
-  renameSync(path, `${path}.json`);
-}
-
+const save = (found) => report.save("node", found);
 const pathOf = (file = "") => (file.startsWith("file:") ? fileURLToPath(file) : file);
 
 export default async function* (events) {
@@ -35,7 +27,7 @@ export default async function* (events) {
     const skipped = [data.skip, data.todo].some((mark) => mark !== undefined && mark !== false);
     if (error?.failureType === "subtestsFailed") continue;
     if (data.details?.type === "suite" && !error && !skipped) continue;
-    const path = relative(process.cwd(), file);
+    const path = report.pathOf(file);
     const id = isFile ? path : [path, ...names.slice(0, data.nesting), data.name].join("::");
     if (skipped) {
       cases.push({ id, outcome: "skipped" });

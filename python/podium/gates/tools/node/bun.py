@@ -1,0 +1,57 @@
+"""`bun test`, which loads no preload but takes options from a variable."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from podium.gates.receipt import Case
+from podium.gates.tools.node.preload import calling
+from podium.gates.tools.tool import Launch, Report, Runner, Tool, adding
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
+_COMMAND = calling("bun test")
+_ask = adding("BUN_OPTIONS", lambda launch: f"--reporter=junit --reporter-outfile={launch.reports / 'bun.xml'}")
+
+
+def _starts(launch: Launch) -> int:
+    return sum(bool(re.search(_COMMAND, " ".join(step))) for step in launch.steps)
+
+
+def _variables(launch: Launch, environment: Mapping[str, str]) -> Mapping[str, str]:
+    # Only `CI` keeps bun from writing new snapshots.
+    return {**_ask(launch, environment), "CI": "true"} if _starts(launch) else {}
+
+
+def _read(launch: Launch) -> Report | None:
+    from xml.etree.ElementTree import ParseError, parse
+
+    try:
+        suites = parse(launch.reports / "bun.xml").getroot()
+    except (OSError, ParseError):
+        return None
+    # A second start writes over the report of the first.
+    return Report(list(_cases(suites, ())), complete=_starts(launch) == 1)
+
+
+def _cases(parent: Element, above: tuple[str, ...]) -> Iterator[Case]:
+    for node in parent:
+        names = (*above, node.get("name", ""))
+        if node.tag == "testsuite":
+            yield from _cases(node, names)
+        elif (failure := node.find("failure")) is not None:
+            reason = failure.get("message") or failure.get("type", "")
+            yield Case("::".join(names), "failed", failure.text or reason, reason)
+        elif node.find("skipped") is not None:
+            yield Case("::".join(names), "skipped")
+        elif node.tag == "testcase":
+            yield Case("::".join(names), "passed", retried=node.find("flakyFailure") is not None)
+
+
+BUN_TEST = Tool(
+    runner=Runner(_COMMAND, _read, variables=_variables, stopped=r"Bailed out after"),
+    configuration={"bunfig.toml": str.strip},
+)

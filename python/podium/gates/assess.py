@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from podium.gates.compare import Edits, Match, compare
+from podium.gates.compare import Edits, Match, compare, unreported
 from podium.gates.names import is_named
 from podium.gates.output import digest, signature
 from podium.gates.receipt import Diagnostic, Receipt, Result
@@ -38,6 +38,8 @@ def assess(
     """Without a base, every failure is a problem."""
     before = {result.check: result for result in base.results} if base else {}
     judged = [_judge(result, before.get(result.check), edits, mentions) for result in receipt.results]
+    compared = [case for result in receipt.results if result.check in before for case in before[result.check].cases]
+    weakenings = unreported(weakenings, compared, receipt.cases)
     problems = [problem for one in judged for problem in one.problems]
     doubts = [doubt for one in judged for doubt in one.doubts]
     if not any(result.check.kind == "tests" or result.cases for result in receipt.results):
@@ -95,11 +97,12 @@ def _judge(result: Result, base: Result | None, edits: Edits, mentions: str) -> 
 
     # Tests that a crash kept from running were not removed.
     ran_through = result.state in _FINISHED or (result.state == "red" and bool(result.cases))
-    weakenings = [
-        Weakening(f"{_WEAKENINGS[match.fate][0]}:{match.case.function}", _WEAKENINGS[match.fate][1])
+    lost = Counter(
+        (*_WEAKENINGS[match.fate], match.case.function)
         for match in matches
         if match.fate == "newly_skipped" or (match.fate == "gone" and ran_through and not silent)
-    ]
+    )
+    weakenings = [Weakening(f"{group}:{test}", why, str(cases)) for (group, why, test), cases in lost.items()]
     if base and base.state == "unprepared":
         doubts += [Problem(f"base:{result.check.name}", f"The base {base.detail}.\n{base.tail}"), *problems[:_LISTED]]
         problems, matches = [], []

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
+from podium.gates.names import tails
 from podium.gates.receipt import Case
+from podium.gates.weakenings.languages import JAVASCRIPT, PYTHON, language_of
+from podium.model.checks import Weakening
 
 Fate = Literal[
     "same", "new", "fixed", "failing_as_before", "failing_differently", "newly_failing", "newly_skipped", "gone"
 ]
 T = TypeVar("T")
+_COUNTED = ("gone:", "skipped:")
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,9 @@ class Edits:
     old_body: Callable[[str], str | None] = lambda function: None
     """A test's code without its name, if its file changed."""
     new_body: Callable[[str], str | None] = lambda function: None
+    successor: Callable[[str], Hashable] = lambda function: None
+    """What the diff shows an old test to have become: the `identity` of a new one."""
+    identity: Callable[[str], Hashable] = lambda function: None
 
     def moved(self, name: str) -> str:
         path, separator, rest = name.partition("::")
@@ -40,12 +48,13 @@ class Match:
 def compare(before: Sequence[Case], now: Sequence[Case], edits: Edits) -> list[Match]:
     """Every case of `now` comes back once, and every case of `before` that ran and has no successor."""
     old, new = _by_function(before), _by_function(now)
-    functions = _pair(
+    functions = pair(
         list(old),
         list(new),
         (edits.moved, str),
         (edits.old_body, edits.new_body),
         (lambda name: _ungrouped(edits.moved(name)), _ungrouped),
+        (edits.successor, edits.identity),
     )
     files = {case.path for case in now}
     unloadable = {case.id for case in now if case.id == case.path and case.outcome == "failed"}
@@ -58,6 +67,28 @@ def compare(before: Sequence[Case], now: Sequence[Case], edits: Edits) -> list[M
                 loads_now = was.outcome == "failed" and edits.moved(was.id) in files
                 matches.append(Match("fixed" if loads_now else "gone", was, was))
     return matches
+
+
+def unreported(weakenings: Sequence[Weakening], before: Sequence[Case], now: Sequence[Case]) -> list[Weakening]:
+    """Without the deleted and skipped tests that the diff shows, where a runner that ran on both trees knows better."""
+    if not any(weakening.id.startswith(_COUNTED) for weakening in weakenings):
+        return list(weakenings)
+    files = {case.path for case in before}
+    # Some runners name a package, a crate or a class in place of the file.
+    names = {name for case in before if not _names_file(case) for name in re.split("::|/", case.function)}
+    # To the runner, a test whose code is gone is the same test if anything has taken its name.
+    replaced = {f"gone:{case.function}" for case in now if case.outcome == "passed"}
+
+    def is_reported(weakening: Weakening) -> bool:
+        test = weakening.id.partition(":")[2]
+        is_known = not files.isdisjoint(tails(test.partition("::")[0])) or test.rpartition("::")[2] in names
+        return is_known and weakening.id.startswith(_COUNTED) and weakening.id not in replaced
+
+    return [weakening for weakening in weakenings if not is_reported(weakening)]
+
+
+def _names_file(case: Case) -> bool:
+    return language_of(case.path) in (PYTHON, JAVASCRIPT)
 
 
 def _fate(was: Case | None, case: Case) -> Fate:
@@ -98,10 +129,10 @@ def _pair_cases(old: list[Case], new: list[Case]) -> Sequence[tuple[Case | None,
     def both(case: Case) -> Hashable:
         return parameters(case), result(case)
 
-    return _pair(old, new, (both, both), (parameters, parameters), (result, result))
+    return pair(old, new, (both, both), (parameters, parameters), (result, result))
 
 
-def _pair(
+def pair(
     old: list[T], new: list[T], *keys: tuple[Callable[[T], Hashable], Callable[[T], Hashable]]
 ) -> list[tuple[T | None, T | None]]:
     """Pair by each key in turn what the earlier ones left. A key of None pairs with nothing."""

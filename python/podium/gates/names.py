@@ -31,10 +31,14 @@ def outcomes(cases: Sequence[Case], names: Iterable[str]) -> dict[str, Outcome |
 
 def _spellings(name: str) -> set[str]:
     path, *parts = name.split("::")
+    ends = ["::".join(parts[start:]) for start in range(len(parts))]
+    return {*ends, ".".join(parts), *(f"{tail}::{end}" for tail in tails(path) for end in ends)}
+
+
+def tails(path: str) -> list[str]:
+    """The path as seen from each of its folders."""
     folders = path.split("/")
-    paths = ["/".join(folders[start:]) for start in range(len(folders))]
-    tails = ["::".join(parts[start:]) for start in range(len(parts))]
-    return {*tails, ".".join(parts), *(f"{path}::{tail}" for path in paths for tail in tails)}
+    return ["/".join(folders[start:]) for start in range(len(folders))]
 
 
 def is_named(case: Case, text: str) -> bool:

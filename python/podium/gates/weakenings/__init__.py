@@ -1,0 +1,1 @@
+"""The weakenings that only a change's text shows. Pure."""

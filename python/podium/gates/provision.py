@@ -36,6 +36,13 @@ _NODE = {
     "npm-shrinkwrap.json": "npm ci --prefer-offline --no-audit --no-fund",
     "package-lock.json": "npm ci --prefer-offline --no-audit --no-fund",
 }
+# Poetry would otherwise install into whichever environment is active. An empty value unsets the variable.
+_POETRY_INSIDE = {
+    "POETRY_VIRTUALENVS_CREATE": "true",
+    "POETRY_VIRTUALENVS_IN_PROJECT": "true",
+    "VIRTUAL_ENV": "",
+    "CONDA_PREFIX": "",
+}
 _PYTHON_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "requirements*.txt")
 # What an editable install writes into the project.
 _BUILD_STAMP = re.compile(r"(?:^|/)_*version_*\.py$|\.egg-info/$")
@@ -110,8 +117,8 @@ class _Job:
             if command := self._installer(folder, locks, installed=bool(place)):
                 target = self.root / (place or folder / ".venv")
                 active = {"VIRTUAL_ENV": str(target), "PATH": f"{target}/bin{os.pathsep}{variables['PATH']}"}
-                inside = {"UV_PROJECT_ENVIRONMENT": str(target), "POETRY_VIRTUALENVS_IN_PROJECT": "true"}
-                self._shell(command, folder, inside | (active if place else {"VIRTUAL_ENV": ""}))
+                inside = {**_POETRY_INSIDE, "UV_PROJECT_ENVIRONMENT": str(target)}
+                self._shell(command, folder, inside | active if place else inside)
 
     def _environments(self, folders: Sequence[Path], variables: dict[str, str]) -> dict[Path, Path]:
         """For each virtual environment that the checkout needs, its place and the interpreter to model it on."""

@@ -34,6 +34,8 @@ class Case:
 
     @property
     def function(self) -> str:
+        if "[" not in self.id:
+            return self.id
         path, separator, name = self.id.partition("::")
         return path + separator + re.sub(r"(?s)(?<=\S)\[.*\]$", "", name)
 

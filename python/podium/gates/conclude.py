@@ -12,6 +12,7 @@ from podium.gates.tools.tool import Launch, Report, Runner
 from podium.model.text import count
 
 _NOT_FOUND = (126, 127)
+_NOT_FOUND_BY_MAKE = r"(?m)^make(?:\[\d+\])?: \*\*\* .* Error 127$"
 # For runners that give Podium no report.
 _NO_TESTS = re.compile(
     r"(?m)^(?:Ran 0 tests|No tests found|No test files found|\s*0 passing|=* ?no tests ran"
@@ -31,7 +32,8 @@ def conclude(
     parts += [f"{counts['skipped']} skipped"] if counts["skipped"] else []
     tally = ", ".join([*parts, count(complaints, "error")] if complaints else parts)
 
-    if code in _NOT_FOUND or (code and not tally and any(_shows(runner.absent, end) for runner in runners)):
+    absent = (_NOT_FOUND_BY_MAKE, *(runner.absent for runner in runners))
+    if code in _NOT_FOUND or (code and not tally and any(_shows(pattern, end) for pattern in absent)):
         return "missing", "a tool that it needs is missing"
     if not code and any(_is_silent(runner, launch, text) for runner in runners if runner not in reports):
         return "cut_short", "exited with 0 but left no test report"
@@ -55,6 +57,8 @@ def _shows(pattern: str | None, text: str) -> bool:
 
 def _is_silent(runner: Runner, launch: Launch, text: str) -> bool:
     """Whether a test runner that left no report was started."""
+    if runner.reads_junit:
+        return bool(launch.check.junit)
     return runner.kind == "tests" and (any(map(runner.runs, launch.steps)) or _shows(runner.started, text))
 
 

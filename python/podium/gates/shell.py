@@ -3,14 +3,25 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import shlex
 from pathlib import Path
 
+from podium.gates import rules
+
 Step = list[str]
 
-_NPM = re.compile(r"(?:npm|pnpm|yarn|bun(?= run ))(?: -s| --silent)? (?:run |run-script )?([\w:.-]+)(?: -s| --silent)?(?: -- .*)?")
-_MAKE = re.compile(r"make(?: -s)? ([\w.-]+)")
+_NPM = re.compile(
+    r"(?:npm|pnpm|yarn|bun(?= run ))(?: -s| --silent)? (?:run |run-script )?([\w:.-]+)(?: -s| --silent)?(?: -- .*)?"
+)
+_RECIPES = re.compile(
+    # With other options, such as -k, a failure no longer shows that the steps before it passed.
+    r"(?:\w+=\S* )*(make|just)((?: (?:-s|--silent|--no-print-directory|--no-deps|-[Cof] \S+|\w+=\S*|\w[\w./-]*))+)"
+)
+_INCLUDE = re.compile(r"""(?m)^(?:-?include|import\??) +["']?([^"'\n]*).*""")
+_SCRIPT = re.compile(r"(?:\w+=\S* )*(?:(?:ba)?sh (?:-\w+ )*)?(\S*/\S+|\S+\.sh)(?: .*)?")
+RULE_FILES = {"make": ("GNUmakefile", "makefile", "Makefile"), "just": ("justfile", "Justfile", ".justfile")}
 _DEPTH = 5
 
 
@@ -45,23 +56,56 @@ def split(command: str) -> list[Step]:
 
 
 def steps(command: str, root: Path, depth: int = _DEPTH) -> list[Step]:
-    """Like `split`, with npm scripts and plain Make targets replaced by what they run."""
+    """Like `split`, with npm scripts and the targets of Make and just replaced by what they run."""
     found: list[Step] = []
     for step in split(re.sub(r"\d?>&\d", "", command)):
         if step[0] == "cd" and len(step) == 2:
             root = root / step[1]
-        inner = _definition(" ".join(step), root) if depth else []
-        found += [part for line in inner for part in steps(line, root, depth - 1)] or [step]
+        folder, inner = _definition(" ".join(step), root) if depth else (root, [])
+        found += [part for line in inner for part in steps(line, folder, depth - 1)] or [step]
     return found
 
 
-def _definition(step: str, root: Path) -> list[str]:
+def deep_steps(command: str, root: Path) -> list[Step]:
+    """Like `steps`, with the lines of the project's shell scripts too. These may or may not run."""
+    found = steps(command, root)
+    scripts = [root / match[1] for step in found if (match := _SCRIPT.fullmatch(" ".join(step)))]
+    texts = [text_of(path) for path in scripts if os.path.isfile(path) and path.stat().st_size < 100_000]  # noqa: PTH113
+    texts = [text for text in texts if not re.match(r"#!(?!.*sh\b)", text)]
+    lines = [line for text in texts for line in re.sub(r"(?m)^\s*#.*|\\\n", " ", text).splitlines()]
+    return found + [step for line in lines for step in steps(line.strip().removeprefix("exec "), root)]
+
+
+def rules_file(program: str, root: Path) -> str | None:
+    return next((name for name in RULE_FILES[program] if (root / name).is_file()), None)
+
+
+def rules_of(program: str, root: Path, file: str | None = None, given: rules.Given = ()) -> rules.Rules:
+    file = file or rules_file(program, root)
+    text = text_of(root / file) if file else ""
+    text = _INCLUDE.sub(lambda match: "\n".join(text_of(root / name) for name in match[1].split()), text)
+    return (rules.of_make if program == "make" else rules.of_just)(text, given)
+
+
+def _recipes(program: str, arguments: str, root: Path) -> tuple[Path, list[str]]:
+    options = re.findall(r" -([Cof]) (\S+)", arguments)
+    words = re.sub(r" -[Cof] \S+| -\S+", "", arguments).split()
+    root = root.joinpath(*(value for name, value in options if name == "C"))
+    file = next((value for name, value in options if name == "f"), None)
+    found = rules_of(program, root, file, tuple(re.findall(r" (\w+)=(\S*)", arguments)))
+    targets, seen = [word for word in words if "=" not in word], {value for name, value in options if name == "o"}
+    if not all(target in found.targets for target in targets):
+        return root, []
+    if "--no-deps" not in arguments:
+        targets = [name for target in targets for name in found.reached(target, seen)]
+    return root, [line for target in targets for line in found.targets[target].lines]
+
+
+def _definition(step: str, root: Path) -> tuple[Path, list[str]]:
+    """The commands that a step stands for, and where they run."""
     if match := _NPM.fullmatch(step):
         scripts = npm_scripts(text_of(root / "package.json"))
-        return [scripts[name] for name in (f"pre{match[1]}", match[1], f"post{match[1]}") if name in scripts]
-    if match := _MAKE.fullmatch(step):
-        makefile = text_of(root / "Makefile").replace("\\\n", " ")
-        if rule := re.search(rf"(?m)^{re.escape(match[1])}:([^=\n]*)\n?((?:\t.*\n?|#.*\n|\n)*)", makefile):
-            needs = [f"make {target}" for target in rule[1].partition("#")[0].split()]
-            return needs + [line.lstrip("\t@+") for line in rule[2].splitlines() if line.startswith("\t")]
-    return []
+        return root, [scripts[name] for name in (f"pre{match[1]}", match[1], f"post{match[1]}") if name in scripts]
+    if match := _RECIPES.fullmatch(step):
+        return _recipes(match[1], match[2], root)
+    return root, []

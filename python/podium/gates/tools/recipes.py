@@ -1,5 +1,143 @@
-"""Make."""
+"""Make and just."""
 
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from podium.gates import shell
+from podium.gates.rules import Rules
 from podium.gates.tools.tool import Tool
+from podium.model.checks import Check, Kind
 
-TOOLS = (Tool(command=r"^make\b", configuration={"Makefile": str.strip}),)
+_TARGETS: tuple[tuple[tuple[str, ...], Kind], ...] = (
+    (("build",), "build"),
+    (("test", "tests"), "tests"),
+    (("typecheck", "type-check"), "types"),
+    (("lint",), "lint"),
+    (("check",), "tests"),
+)
+_TESTING = re.compile(r"(?:^|[ /_-])(?:(?:py|unit|vi|nex|c)?tests?|jest|mocha|r?spec|prove|bats|tox)(?:$|[ :._-])")
+_KINDS: dict[Kind, re.Pattern[str]] = {
+    "types": re.compile(r"\b(?:type-?check|mypy|pyright|tsc|cargo check)\b"),
+    "lint": re.compile(
+        r"lint\b|\b(?:vet|clippy|ruff|flake8|\w*fmt|format|black|isort|prettier|(?:static|shell)check)\b"
+    ),
+}
+_UNFIT = re.compile(
+    # It installs, publishes, or never ends.
+    r"\b(?:(?:pip3?|pipx|go|cargo|npm|pnpm|yarn|bun|poetry|pdm|pipenv|bundle|gem|apt|apt-get|brew) (?:-\S+ )*"
+    r"(?:install|i|ci|add|get|update|publish)|uv (?:sync|lock|venv)|-m (?:venv|build)"
+    r"|virtualenv|rustup \w+ (?:add|install)"
+    r"|sudo|docker (?:build|buildx|push)|git (?:push|commit|add|checkout|clean|reset|stash)"
+    r"|cargo watch|pre-commit)(?: |$)| --watch(?:All)?(?: |$)"
+    # It rewrites the source.
+    r"| --(?:fix|write|apply|in-place)(?: |$)|\b(?:go fmt|cargo fix|sed -i)|\bgo mod (?:tidy|vendor)(?! -diff)"
+    r"|\b(?:gofmt|gofumpt|goimports|shfmt|prettier) (?:\S+ )*-\w?w\b|\bclang-format (?:\S+ )*-i\b"
+    r"|(?:^|[ /])(?:cargo (?:\+\S+ )?fmt|rustfmt|ruff format|black|isort)(?= |$)(?!.* (?:--check|--diff|-c\b))"
+    # It only makes a file of the target's name.
+    r"| -o (?:\./)?(?:tests?|check)(?: |$)"
+)
+
+
+def _finder(program: str) -> Callable[[Path], list[Check]]:
+    def find(root: Path) -> list[Check]:
+        rules = shell.rules_of(program, root)
+        found: list[Check] = []
+        for names, kind in _TARGETS:
+            for name in [name for name in names if name in rules.targets][:1]:
+                found += _checks(program, name, kind, rules, root)
+        return [check for check in found if _is_fit(check, program, root)]
+
+    return find
+
+
+def _checks(program: str, target: str, kind: Kind, rules: Rules, root: Path) -> list[Check]:
+    """A linter that fails would keep the tests after it from running, so it becomes a check of its own."""
+    rule = rules.targets[target]
+
+    def command(name: str, without: Sequence[str] = ()) -> str:
+        if program == "just":
+            return f"just --no-deps {name}" if without else f"just {name}"
+        words = " ".join([*(f"-o {need}" for need in without), name])
+        # Make takes a file or folder of a target's name for its finished work.
+        hidden = [one for one in rules.reached(name, set(without)) if _is_hidden(one, rules, root)]
+        if hidden:
+            return f"echo .PHONY: {' '.join(hidden)} | make -f {shell.rules_file('make', root)} -f - {words}"
+        return f"make {words}"
+
+    def checks(name: str, run: str, kind: Kind) -> list[Check]:
+        return [Check(f"{program} {name}", run, kind)]
+
+    if not rule.unattended:
+        return []
+    if kind != "tests":
+        return checks(target, command(target), kind)
+    kinds = {need: _kind(f"{program} {need}", root) for need in rule.needs if need in rules.targets}
+    linters = {need: found for need, found in kinds.items() if found and found != "tests"}
+    rest = [need for need in rule.needs if need not in linters]
+    apart = [check for need, found in linters.items() for check in checks(need, command(need), found)]
+    if not rule.lines and not rule.after and len(rest) <= 1:
+        if linters:
+            return apart + [
+                check for need in rest if need in kinds for check in _checks(program, need, kind, rules, root)
+            ]
+    elif rules.plain and not rest and not rule.after:
+        lines = [(line, found) for line in rule.lines if (found := _kind(line, root)) and not re.search(r"\$|{{", line)]
+        if len(lines) == len(rule.lines) > 1 and [found for _, found in lines].count("tests") == 1:
+            return apart + [Check(f"{program} {target} ({n})", *line) for n, line in enumerate(lines, 1)]
+    if program == "just" and linters and (rest or rule.after):
+        # It can leave out all the other recipes, but not some of them.
+        run = " && ".join([*map(command, rest), command(target, rule.needs), *map(command, rule.after)])
+    else:
+        run = command(target, list(linters))
+    return apart + checks(target, run, (target == "check" and _kind(run, root)) or kind)
+
+
+def _is_hidden(target: str, rules: Rules, root: Path) -> bool:
+    ours = any(target in names for names, _ in _TARGETS) or _TESTING.fullmatch(target)
+    return bool(ours) and target not in rules.phony and (root / target).exists()
+
+
+def _kind(command: str, root: Path) -> Kind | None:
+    """What a command is for, by its own words and those of its steps. None if any step is for something unknown."""
+    steps = [step for step in shell.steps(command, root) if step[0] not in ("cd", "echo")]
+    # `test` is also the shell's comparison, and a linter's arguments often name the folder of the tests.
+    kinds = [_word_kind(" ".join(step[step[0] == "test" :])) for step in steps]
+    named = _word_kind(command) if re.fullmatch(r"(?:make|just) [\w-]+", command) else None
+    if "tests" in kinds and named in (None, "tests"):
+        return "tests"
+    return named or (kinds[0] if kinds and all(kinds) else None)
+
+
+def _word_kind(step: str) -> Kind | None:
+    words = re.sub(r" -\S+", "", f" {step}")
+    patterns: dict[Kind, re.Pattern[str]] = {**_KINDS, "tests": _TESTING}
+    found = [(match.start(), kind) for kind, pattern in patterns.items() if (match := pattern.search(words))]
+    return min(found)[1] if found else None
+
+
+def _is_fit(check: Check, program: str, root: Path) -> bool:
+    steps = shell.steps(check.run, root)
+    idle = ("echo", "mkdir", "true", ":", "exit", "false")
+    works = any(step[0] not in idle and step not in shell.split(check.run) for step in steps)
+    is_line = program not in check.run.split()
+    return (works or is_line) and not any(_UNFIT.search(" ".join(step)) for step in shell.deep_steps(check.run, root))
+
+
+def _settings(text: str) -> object:
+    return [line.rstrip() for line in text.splitlines() if line.strip() and not line.startswith("#")]
+
+
+MAKE = Tool(
+    find=_finder("make"),
+    command=r"(?:^| )make\b",
+    configuration=dict.fromkeys((*shell.RULE_FILES["make"], "*.mk"), _settings),
+)
+JUST = Tool(
+    find=_finder("just"),
+    command=r"(?:^| )just\b",
+    configuration=dict.fromkeys((*shell.RULE_FILES["just"], "*.just"), _settings),
+)
+TOOLS = (MAKE, JUST)

@@ -65,11 +65,15 @@ class Runner:
     """A pattern for the last lines of a run that left something out."""
     absent: str | None = None
     """A pattern for the last lines when it is not installed."""
+    reads_junit: bool = False
 
     def runs(self, step: Step) -> bool:
         return re.search(self.command, " ".join(step)) is not None
 
     def may_run(self, launch: Launch) -> bool:
+        if launch.check.junit and self.kind == "tests":
+            # A second report of the same tests would count each twice.
+            return self.reads_junit
         return self.kind == launch.check.kind or any(map(self.runs, launch.steps))
 
 

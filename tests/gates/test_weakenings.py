@@ -159,6 +159,12 @@ def test_assertions_moved_to_where_they_never_run_are_lost():
     assert ids(called, "def assert_sum(*numbers):\n    pass\n" + called) == [f"emptied:{PY}::test_add"]
 
 
+@pytest.mark.parametrize("line", ["f(`${'`'}`)", "f(/['`(]/)", "f('// (')", "// it's `", "f(a / b, '/')"])
+def test_odd_quoting_does_not_hide_the_tests_after_it(line):
+    old, new = (f"{line}\n{source(JS, body)}{line}\n" for body in (FIRST[JS], ""))
+    assert ids(old, new, JS) == [f"emptied:{JS}::sums::adds"]
+
+
 def test_code_that_is_no_test_may_lose_assertions():
     assert ids(BOTH, "", "src/a.py") == []
     tests = source(RS, FIRST[RS])

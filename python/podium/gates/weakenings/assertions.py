@@ -16,7 +16,10 @@ _STYLE = (
     r'|ok|True|False|None|true|false|null|nil|undefined|Errorf?|Fatalf?)\b|\b[rbuf]{1,2}(?=")|\b\d[\w.]*'
 )
 _INERT = r"\.to\w*|\.not\b|\(t,|\b(?:not|is|in|or|and|[Tt]rue|[Ff]alse|None|null|nil|undefined|\d[\w.]*)\b"
-_EXACT = r"[=!]=|\bis\b|[eE]qual|\beq|_eq|assertIs(?:None)?\b|toBe(?:Null|Undefined)?\b|Snapshot|MatchObject|\.(?:Nil|NoError|Len)\b"
+_EXACT = (
+    r"[=!]=|\bis\b|[eE]qual|\beq|_eq|assertIs(?:None)?\b|toBe(?:Null|Undefined)?\b|Snapshot|MatchObject"
+    r"|\.(?:Nil|NoError|Len)\b"
+)
 _NEGATION = r"\bnot\b|(?<![\w)\]])!(?!=)|!=|(?:[a-z.]Not|\bnot)[A-Z(]|_ne\b|(?:assert|\.)False\b|Falsy"
 _ONE_OPERAND = r"(?:debug_)?assert(?:True|False|\.ok)?|ok"
 _ALWAYS = (

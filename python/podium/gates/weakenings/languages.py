@@ -64,12 +64,13 @@ PYTHON = Language(
     swallow=r"except\*?(?:\s*:|[^:]*\b(?:AssertionError|(?:Base)?Exception)\b)",
     indented=True,
 )
+_PLACEHOLDER = rf"""\$\{{(?:[^{{}}'"`\n]++|{_DOUBLE}|{_SINGLE}|`[^`\n]*+`)*+\}}"""
 _TITLE = r'(?:\.\w+)*(?:(?:(?<=each|\.for)|(?<=If))[\s\S]{1,4000}?[)"]\s*)?\(\s*'
 JAVASCRIPT = Language(
     suffixes=(".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"),
     test_file=r"(?:^|[/._-])(?:tests?|specs?|__tests__|e2e)[/._-]",
     comment=_SLASHES,
-    string=rf"{_DOUBLE}|{_SINGLE}|`(?:[^`\\]++|\\[\s\S])*+`"
+    string=rf"{_DOUBLE}|{_SINGLE}|`(?:[^`\\$]++|\\[\s\S]|{_PLACEHOLDER}|\$)*+`"
     r"|/(?:(?<=[(,=:\[!]/)|(?<=[,=:&|?>] /)|(?<=  /))(?![ >])(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.)*+\])++/",
     suppression=r"(?P<kind>(?:eslint|oxlint|tslint)[-:]disable[\w-]*|@ts-(?:ignore|nocheck|expect-error)|biome-ignore"
     r"|deno-lint-ignore[\w-]*|(?:istanbul|c8|v8) ignore|\.retryTimes\(|this\.retries\(|\b(?:it|test|describe)\.only\b"

@@ -44,6 +44,9 @@ def offline(home, monkeypatch):
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     monkeypatch.setenv("UV_OFFLINE", "1")
     monkeypatch.setenv("npm_config_offline", "true")
+    monkeypatch.setenv("npm_config_audit", "false")
+    monkeypatch.setenv("npm_config_update_notifier", "false")
+    monkeypatch.setenv("YARN_DISABLE_SELF_UPDATE_CHECK", "true")
 
 
 @pytest.fixture
@@ -122,6 +125,16 @@ def test_an_editable_install_imports_the_checkout(project, cut, tmp_path, monkey
     assert not passes(root, command.format(venv=venv))
 
 
+def test_an_editable_install_that_redirects_by_code_imports_the_checkout(project, cut):
+    shop(project, "lib/shop")
+    site = install(project, project.root / ".venv")
+    (site / "shop.pth").write_text("import __editable___shop_finder\n")
+    (site / "__editable___shop_finder.py").write_text(f"import sys\nsys.path.append('{project.root}/lib')\n")
+    root = cut()
+    assert provision(root, project.root, Settings(), print) is None
+    assert_independent(project, root, ".venv/bin/pytest", "lib/shop/core.py", GOOD, BROKEN)
+
+
 def test_a_checkout_of_a_checkout_imports_its_own_code(project, cut, tmp_path, monkeypatch):
     shop(project)
     install(project, tmp_path / "outside")
@@ -165,18 +178,23 @@ def test_uv_installs_from_the_lock_where_the_source_has_nothing(project, cut):
 
 
 @pytest.mark.parametrize("installed", [True, False])
-def test_an_npm_workspace_imports_the_checkout(project, cut, installed):
+@pytest.mark.parametrize("manager", ["npm", "pnpm", "yarn", "bun"])
+def test_a_workspace_imports_the_checkout(project, cut, runners, monkeypatch, manager, installed):
+    monkeypatch.setenv("PATH", f"{runners}/node/node_modules/.bin{os.pathsep}{os.environ['PATH']}")
+    needs = {"core": "workspace:*" if manager in ("pnpm", "bun") else "*"}
+    package = {"private": True, "workspaces": ["packages/*"], "dependencies": needs, "scripts": {"test": "node --test"}}
     good, broken = "module.exports = 1\n", "module.exports = 2\n"
     project.write(
         {
             ".gitignore": "node_modules\n",
-            "package.json": json.dumps({"workspaces": ["packages/*"], "scripts": {"test": "node --test"}}),
+            "package.json": json.dumps(package),
+            "pnpm-workspace.yaml": "packages: [packages/*]\n",
             "packages/core/package.json": json.dumps({"name": "core", "version": "1.0.0"}),
             "packages/core/index.js": good,
             "a.test.js": "require('node:test')('one', () => require('assert').equal(require('core'), 1))\n",
         }
     )
-    sh(project.root, "npm", "install", "--no-audit")
+    sh(project.root, manager, "install")
     project.commit()
     if not installed:
         shutil.rmtree(project.root / "node_modules")
@@ -184,7 +202,7 @@ def test_an_npm_workspace_imports_the_checkout(project, cut, installed):
 
     assert provision(root, project.root, Settings(), said.append) is None
 
-    assert any("npm ci" in line for line in said) != installed
+    assert any(f"running {manager} " in line for line in said) != installed
     assert contents(project.root) == before
     assert not (root / "node_modules").is_symlink()
     assert_independent(project, root, "npm test", "packages/core/index.js", good, broken)

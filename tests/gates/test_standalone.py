@@ -9,7 +9,11 @@ from contextlib import suppress
 import pytest
 from click.testing import CliRunner
 
+from podium.gates.gate import Gate
+from podium.git.snapshot import take
+from podium.model.checks import Check
 from podium.model.places import PLUGIN_ROOT
+from podium.model.settings import Settings
 from podium.ui.cli import cli
 
 PODIUM = ["sh", str(PLUGIN_ROOT / "scripts/podium")]
@@ -132,6 +136,17 @@ def test_a_setup_problem_is_unverified_with_its_cause(project, branch, shop):
 def test_a_base_that_lacks_an_ignored_file_is_not_blamed_on_the_change(project, branch, settings, verdict):
     branch({"shop.py": f"open('.env')\n{OLD_FAULT}", ".env": "", SETTINGS: settings})
     assert against_main(project)["verdict"] == verdict
+
+
+def test_a_final_check_whose_base_cannot_be_set_up_is_unverified_in_a_run(project, branch):
+    branch()
+    checks = (Check("slow", "pytest", when="final"),)
+    gate = Gate(project.repo, "r1", checks, Settings(setup="exit 9"), take(project.repo), final=True)
+    project.write({"shop.py": NEW_FAULT})
+    found = gate.check(gate.base, adopt=True, progress=print)
+    assert found.verdict == "unverified"
+    assert "exited with 9" in found.doubts[0].detail
+    assert gate.recall(gate.snapshot(gate.base)) == found
 
 
 def test_git_and_its_filters_work_in_the_base(project, branch):

@@ -102,8 +102,8 @@ class _Job:
     def _python(self, folders: Sequence[Path]) -> None:
         variables = moves.in_variables(environment.for_command("", self.source), self.source)
         own = {} if self.settings.setup else self._environments(folders, variables)
-        for place, python in own.items():
-            lay_over(self._ask(python, variables), self.root / place, self.source, self.root, self._left())
+        for name, python in own.items():
+            lay_over(self._ask(python, variables), self.root / name, self.source, self.root, self._left())
         self._cover_outside(variables, [self.source / place for place in own])
         if self.settings.setup:
             return

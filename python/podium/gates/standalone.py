@@ -28,7 +28,7 @@ def check_tree(repo: Repo, progress: Progress, base: str | None = None) -> Asses
     with alone(gate.store.folder / "standalone.lock", progress):
         _tidy(gate.store)
         found = _against_base(gate, progress) if base else gate.check(None, adopt=True, progress=progress)
-    return replace(found, verdict="failed") if found.weakenings else found
+    return replace(found, verdict="failed") if base and found.weakenings else found
 
 
 def _against_base(gate: Gate, progress: Progress) -> Assessment:

@@ -17,7 +17,11 @@ def test_a_lost_test_is_reported_once_whatever_the_check_reports(start, command,
 
 
 def test_a_test_that_is_renamed_moved_and_restyled_at_once_is_not_gone(start):
-    old = "from unittest import TestCase\nclass A(TestCase):\n    def test_it(self):\n        self.assertEqual(str(2), '2')\n"
+    old = """from unittest import TestCase
+class A(TestCase):
+    def test_it(self):
+        self.assertEqual(str(2), '2')
+"""
     found = start({TESTS: KEPT + old}, "python -m pytest").check({TESTS: KEPT, "tests/test_b.py": OTHER})
     assert (found.verdict, found.weakenings, found.new_tests) == ("passed", (), ())
 

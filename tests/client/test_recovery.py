@@ -59,7 +59,7 @@ def test_dead_agent_is_started_again_interactively(stage, mode):
 
 def test_agent_that_dies_twice_pauses_the_run_until_it_is_resumed(stage):
     stage.cast.parts["review"] = lambda brief: [die]
-    assert "Step r1.review.1 came to nothing twice" in stage.headless()
+    assert "Step r1.review.1 (Lawliet reviews) came to nothing twice" in stage.headless()
 
     stage.cast.parts["review"] = sample.PARTS["review"]
     assert MARKER in stage.headless("/podium resume")

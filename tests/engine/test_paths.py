@@ -87,7 +87,10 @@ def test_cancel_undoes_nothing_and_is_final(slug, driver):
         assert "already ended: cancelled" in refusal(driver, command, stdin="Go on.")
 
 
-def test_a_new_build_replaces_an_abandoned_one_and_says_so(driver):
-    driver.start()
+def test_a_new_build_replaces_an_abandoned_one_and_says_so(driver, monkeypatch):
+    with monkeypatch.context() as gone:
+        gone.setenv("CLAUDE_PID", str(2**22 + 1))
+        gone.setenv("CLAUDE_CODE_SESSION_ID", "gone")
+        driver.start()
     assert "Unfinished run r1 is cancelled" in driver.start(command="orchestrate")["say"]
     assert driver.json("next", "r1")["status"] == "cancelled"

@@ -47,9 +47,8 @@ def render(live: Live, ask: Ask[Any]) -> str:
         _templates()
         .get_template(f"{ask.template}.md.j2")
         .render(
-            ask.context,
+            {"task": live.run.spec.task, **ask.context},
             step=ask,
-            task=live.run.spec.task,
             notes=live.run.notes,
             retry=ask.id in live.run.last_loss,
             check_command=check_command(ask),

@@ -1,5 +1,6 @@
 """The engine's own work. Each effect is safe to repeat, since a crash can come between doing it and recording it."""
 
+import re
 from functools import singledispatch
 from pathlib import Path
 from typing import Any
@@ -7,12 +8,15 @@ from typing import Any
 from podium.engine import deep_dive_file, saved_checks
 from podium.engine.digest import digest
 from podium.gates.gate import Gate
-from podium.git import snapshot
+from podium.git import diff, snapshot
 from podium.git.names import readable
 from podium.git.repo import Repo
 from podium.model.run import Run
 from podium.model.snapshot import Snapshot
 from podium.workflows import actions as a
+from podium.workflows.schedule import schedule
+
+_MARKER = re.compile(r"(?m)^(?:<{7}|>{7}) ")
 
 
 def gate_of(site: a.Site, repo: Repo, run: Run) -> Gate:
@@ -28,8 +32,19 @@ def perform(effect: a.Effect[Any], repo: Repo, run: Run) -> object:
 @perform.register
 def _take_stock(effect: a.TakeStock, repo: Repo, run: Run) -> a.Survey:
     taken = snapshot.take(repo)
-    _keep(repo, taken, effect)
-    return a.Survey(taken, digest(repo, taken, run.spec.checks))
+    keep(repo, taken, effect)
+    is_dirty = bool(taken.head and diff.changed(repo, taken.head, taken.tree))
+    return a.Survey(taken, digest(repo, taken, run.spec.checks), is_dirty)
+
+
+@perform.register
+def _grant(effect: a.Grant, repo: Repo, run: Run) -> bool:
+    return True
+
+
+@perform.register
+def _arrange(effect: a.Arrange, repo: Repo, run: Run) -> object:
+    return schedule(effect.tickets)
 
 
 @perform.register
@@ -37,9 +52,16 @@ def _observe(effect: a.Observe, repo: Repo, run: Run) -> a.Observation:
     site, gate = effect.site, gate_of(effect.site, repo, run)
     taken = gate.snapshot(site.last, adopt=effect.adopt)
     if taken.tree != site.last.tree:
-        _keep(repo, taken, effect)
+        keep(repo, taken, effect)
     touched, changed = (tuple(map(readable, snapshot.differing(repo, old, taken))) for old in (site.last, site.base))
-    return a.Observation(taken, touched, changed, gate.recall(taken) if changed else None)
+    return a.Observation(
+        taken, touched, changed, gate.recall(taken) if changed else None, _unresolved(repo, site, taken)
+    )
+
+
+def _unresolved(repo: Repo, site: a.Site, taken: Snapshot) -> tuple[str, ...]:
+    before, now = (diff.read(repo, tree, site.conflicts) for tree in (site.base.tree, taken.tree))
+    return tuple(p for p, text in now.items() if len(_MARKER.findall(text)) > len(_MARKER.findall(before.get(p, ""))))
 
 
 @perform.register
@@ -64,5 +86,5 @@ def _write_deep_dive(effect: a.WriteDeepDive, repo: Repo, run: Run) -> str:
     return deep_dive_file.write(repo, effect.of, effect.body)
 
 
-def _keep(repo: Repo, taken: Snapshot, effect: a.Effect[Any]) -> None:
+def keep(repo: Repo, taken: Snapshot, effect: a.Effect[Any]) -> None:
     snapshot.keep(repo, taken, "refs/podium/" + effect.id.replace(".", "/", 1))

@@ -1,6 +1,7 @@
 """A run, opened under its lock. Every change to a run goes through here."""
 
 import re
+import shlex
 import time
 import traceback
 from collections.abc import Iterator, Sequence
@@ -10,14 +11,14 @@ from typing import Any
 
 import msgspec
 
-from podium.engine import effects, intake
+from podium.engine import effects, intake, worktree_effects, worktrees  # noqa: F401 (it registers its effects)
 from podium.engine.journal import Journal
 from podium.engine.locks import is_locked, locked
 from podium.engine.state_file import StateFile
 from podium.git.repo import Repo
 from podium.model import events as e
 from podium.model.errors import UserError
-from podium.model.text import line
+from podium.model.text import line, some
 from podium.workflows import catalog
 from podium.workflows.actions import Ask, Effect, Hold, Step
 from podium.workflows.flow import Flow
@@ -25,6 +26,7 @@ from podium.workflows.flow import Flow
 CORRECTIONS = 2
 RETRIES = 1
 AGENT_DEADLINE_HOURS = 3
+_UNSEEN_BY_WORKFLOWS = (e.Owned, e.Announced, e.Began, e.Launched, e.Closed, e.Rejected, e.Lost, e.Nudged)
 _YES_OR_NO = re.compile(r"\W*(?:(?P<yes>y|yes|ok|okay|sure|go ahead)|n|no)(?:\W+(?:please|thanks))?\W*", re.IGNORECASE)
 
 
@@ -68,7 +70,8 @@ class Live:
 
     def append(self, event: e.AnyEvent) -> None:
         self.journal.append(self.run, event)
-        self._flow = None
+        if not isinstance(event, _UNSEEN_BY_WORKFLOWS):
+            self._flow = None
 
     def steps(self) -> list[Step[Any]]:
         """Those that have no result yet, whether started or not."""
@@ -128,7 +131,12 @@ class Live:
             return
         self.append(e.Lost(id, line(reason, 400), counts, gone))
         if self.run.losses[id] > RETRIES:
-            self.pause(f"Step {id} came to nothing twice: {line(reason, 400)}.")
+            step = self.step(id)
+            why = f"Step {id}{f' ({step.title})' if step else ''} came to nothing twice: {line(reason, 400)}."
+            if id in self.flow.expendable:
+                self.append(e.GaveUp(id, why))
+            else:
+                self.pause(why)
 
     def pause(self, reason: str) -> None:
         if not self.run.ending and not self.run.paused:
@@ -165,6 +173,10 @@ class Live:
     def cancel(self, reason: str = "Cancelled by the user.") -> None:
         self._require_live()
         summary = f"Run {self.run.id} is cancelled. Nothing was undone: whatever the agents wrote is still there."
+        if places := [shlex.quote(str(path)) for path in worktrees.of_run(self.run)]:
+            summary += f"\nUnlanded work: {some(places, 8)}"
+        if branch := self.run.results.get(f"{self.run.id}.branch"):
+            summary += f"\nWhat has landed is on branch {msgspec.json.decode(branch.event.value)}."
         self.append(e.Ended(e.Ending("cancelled", summary, reason)))
 
     def lock_of(self, step: str) -> Path:
@@ -191,7 +203,7 @@ def folder_of(repo: Repo, id: str) -> Path:
 def opened(repo: Repo, id: str | None = None) -> Iterator[Live]:
     """Lock a run (by default the checkout's current one), and bring it up to date before and after the block."""
     journal = Journal(repo.home)
-    id = id or journal.current(repo.root)
+    id = id or worktrees.run_at(repo.root) or journal.current(repo.root)
     if not folder_of(repo, id).is_dir():
         journal.load(id)
     with locked(folder_of(repo, id) / "lock"):

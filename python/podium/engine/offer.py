@@ -31,7 +31,12 @@ def offer(live: Live) -> Offer:
     if run.mode == "sequential":
         agents = [step for step in waiting + steps if isinstance(step, Ask)]
         steps = [step for step in steps if not isinstance(step, Ask) or step is agents[0]]
-    return Offer("running", None, "\n".join(text for step in steps for text in _lines(live, step)), steps, waiting)
+    lines = [*unheard(live).values(), *(text for step in steps for text in _lines(live, step))]
+    return Offer("running", None, "\n".join(lines), steps, waiting)
+
+
+def unheard(live: Live) -> dict[str, str]:
+    return {id: text for id, text in live.flow.news.items() if id not in live.run.announced}
 
 
 def _lines(live: Live, step: Step[Any]) -> list[str]:

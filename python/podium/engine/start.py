@@ -2,18 +2,21 @@
 
 import os
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
-from podium.engine import commands
+from podium.engine import backlog_file, commands
 from podium.engine.journal import Journal
 from podium.engine.live import opened
 from podium.engine.locks import locked
 from podium.gates.discover import find_checks
 from podium.gates.settings import load_settings
+from podium.git import branch
 from podium.git.repo import Repo
 from podium.model import events as e
 from podium.model.errors import UserError
 from podium.model.run import Run
+from podium.model.settings import SETTINGS_FILE
 
 
 @dataclass(frozen=True)
@@ -31,8 +34,22 @@ def start(directory: Path, name: str, arguments: str, teams: Teams, owner: e.Own
     settings = load_settings(repo.root)
     checks = find_checks(repo.root, settings)
     mode, reason = _mode(command, flags, teams)
+    is_backlog = command.options["workflow"] == "backlog"
+    tickets = backlog_file.tickets_of(task, directory) if is_backlog else ()
+    if is_backlog and not checks:
+        raise UserError(
+            f"No ticket can land unchecked, and no checks were found. Name them under `checks` in {SETTINGS_FILE}."
+        )
     with locked(repo.home / "start.lock"):
-        notices, agents = _make_room(repo, command, owner)
+        wants_tree = command.options["workflow"] == "build" and "isolate" not in flags
+        rival = _rival(repo, owner) if wants_tree else None
+        isolated = is_backlog or "isolate" in flags or bool(rival)
+        if isolated:
+            _require_history(repo)
+        notices, agents = _make_room(repo, command, owner, takes_tree=wants_tree and not rival)
+        notices += (
+            [f"Another session is running {rival} in this checkout, so this run gets a worktree."] if rival else []
+        )
         spec = e.Spec(
             command=command.name,
             workflow=command.options["workflow"],
@@ -45,8 +62,10 @@ def start(directory: Path, name: str, arguments: str, teams: Teams, owner: e.Own
             mode=mode,
             mode_reason=reason,
             team_available=teams.available,
-            state_file=command.options.get("state_file"),
+            state_file=_state_file(repo, command),
             notices=tuple(notices),
+            isolated=isolated,
+            tickets=tickets,
         )
         id = Journal(repo.home).create(e.Started(spec))
         with opened(repo, id) as live:
@@ -68,27 +87,64 @@ def _mode(command: commands.Command, flags: dict[str, str], teams: Teams) -> tup
     return "team" if teams.available else "sequential", teams.message
 
 
-def _make_room(repo: Repo, command: commands.Command, owner: e.Owner | None) -> tuple[list[str], list[e.Launched]]:
+def _live_runs(repo: Repo) -> list[Run]:
+    journal = Journal(repo.home)
+    return [journal.load(id) for id in journal.runs(repo.root, live=True)]
+
+
+def _has_tree(run: Run) -> bool:
+    return run.spec.workflow == "build" and not run.spec.isolated
+
+
+def _is_own(run: Run, owner: e.Owner | None) -> bool:
+    return bool(owner and run.owner and run.owner.pid == owner.pid)
+
+
+def _rival(repo: Repo, owner: e.Owner | None) -> str | None:
+    """A build of someone else's that is at work on the checkout's files."""
+    for run in _live_runs(repo):
+        if _has_tree(run) and not _is_own(run, owner) and (is_attended(run) or not run.owner):
+            return run.id
+    return None
+
+
+def _require_history(repo: Repo) -> None:
+    if not repo.resolve("HEAD"):
+        raise UserError("A worktree starts from a commit, and this branch has none. Commit first, then retry.")
+    branch.identity(repo)
+
+
+def _make_room(
+    repo: Repo, command: commands.Command, owner: e.Owner | None, takes_tree: bool
+) -> tuple[list[str], list[e.Launched]]:
     """A client drives one run at a time, and a checkout holds one build. Gives the agents that are left to stop."""
     notices: list[str] = []
     agents: list[e.Launched] = []
-    for id in Journal(repo.home).runs(repo.root, live=True):
-        with opened(repo, id) as live:
-            run = live.run
-            own = bool(owner and run.owner and run.owner.pid == owner.pid)
-            both_edit = run.spec.workflow == command.options["workflow"] == "build"
-            if run.ending or not (own or both_edit):
+    for run in _live_runs(repo):
+        own, is_replaced = _is_own(run, owner), takes_tree and _has_tree(run)
+        if not (own or is_replaced):
+            continue
+        with opened(repo, run.id) as live:
+            if live.run.ending:
                 continue
-            if not own and is_attended(run) and not live.pause_reason:
-                raise UserError(f"Another session is running {id} in this checkout. Wait, or use `/podium cancel`.")
-            if not both_edit and run.spec.workflow == "build":
+            if is_replaced or not (_has_tree(run) or run.spec.isolated):
+                agents += live.run.agents.values() if own else ()
+                live.cancel("A new run took its place.")
+                notices.append(f"Unfinished run {run.id} is cancelled. Its edits are still in your tree.")
+            else:
                 live.pause(f"/{command.name} was started in its session.")
-                notices.append(f"Run {id} is paused. `/podium resume` goes on with it afterwards.")
-                continue
-            agents += run.agents.values() if own else ()
-            live.cancel("A new run took its place.")
-            notices.append(f"Unfinished run {id} is cancelled. Its edits are still in your tree.")
+                notices.append(f"Run {run.id} is paused. `/podium resume` goes on with it afterwards.")
     return notices, agents
+
+
+def _state_file(repo: Repo, command: commands.Command) -> str | None:
+    """The command's own, or that with a number if a live run has it."""
+    name: str | None = command.options.get("state_file")
+    taken = {run.spec.state_file for run in _live_runs(repo)}
+    if name is None or name not in taken:
+        return name
+    numbered = (name.replace(".local.md", f"-{number}.local.md") for number in count(2))
+    return next(free for free in numbered if free not in taken)
 
 
 def is_attended(run: Run) -> bool:

@@ -66,6 +66,29 @@ class Gate:
             self.store.file(receipt, self._base_key, self._key(before), self._key(after))
             return assess(receipt, receipt, Edits())
 
+    def check_shared_base(self, progress: Progress) -> Assessment:
+        """For worktrees, where one check of a tree serves all that start from it."""
+        shared = self.store.shared
+        with alone(shared.folder / "base.lock", progress):
+            known = shared.latest(self._base_key)
+            # Files that the checks write have to be seen appearing, or they would be taken for an agent's.
+            if known and not shared.load("writes", bool):
+                self.store.file(known, self._base_key)
+                ignored.excuse(self.store, ignored.sources(self.repo))
+            found = self.check_base(progress)
+            if not known and (receipt := self._base_receipt):
+                shared.save("writes", bool(written.known(self.store)))
+                shared.file(receipt, self._base_key)
+            return found
+
+    def promote(self, snapshot: Snapshot) -> None:
+        """Make the receipt of these files the base of the worktrees that start from them."""
+        receipt, base = self.store.latest(self._key(snapshot)), self._base_receipt
+        if receipt:
+            results = {result.check: result for result in (*(base.results if base else ()), *receipt.results)}
+            promoted = Receipt(receipt.id, receipt.tree, "", tuple(results.values()))
+            self.store.shared.file(promoted, replace(self, base=snapshot)._base_key)
+
     def set_up(self, command: str, progress: Progress) -> str | None:
         """Run a set-up command in the work tree. Gives what went wrong, if anything."""
         (result,) = self._execute([Check("setup", command, "build")], self.repo.root, os.urandom(5).hex(), progress)
@@ -76,7 +99,7 @@ class Gate:
         from podium.gates.scratch import base_results
 
         assert self.base
-        stored = self.store.latest(self._base_key)
+        stored = self._base_receipt
         known = {result.check: result for result in (stored.results if stored else ()) if result.state != "unprepared"}
         if any(check not in known for check in checks):
             name, due = os.urandom(5).hex(), [check for check in checks if check not in known or check.kind == "build"]
@@ -131,7 +154,7 @@ class Gate:
         return outcomes(receipt.cases if receipt else (), names)
 
     def base_outcomes(self, names: Iterable[str]) -> dict[str, Outcome | None]:
-        receipt = self.store.latest(self._base_key)
+        receipt = self._base_receipt
         return outcomes(receipt.cases if receipt else (), names)
 
     @property
@@ -141,6 +164,10 @@ class Gate:
     @property
     def _base_key(self) -> str:
         return f"base-{digest(self.base and self.base.tree, tuple(self.checks))}"
+
+    @property
+    def _base_receipt(self) -> Receipt | None:
+        return self.store.latest(self._base_key) or self.store.shared.latest(self._base_key)
 
     def _key(self, snapshot: Snapshot) -> str:
         return f"files-{digest(snapshot.tree, snapshot.aside, tuple(self.checks))}"
@@ -172,7 +199,7 @@ class Gate:
         if not self.base:
             return assess(receipt, None, Edits())
         edits, weakenings = read_change(self.repo, self.base.tree, receipt.tree, self.checks)
-        found = assess(receipt, self.store.latest(self._base_key), edits, self.mentions, weakenings)
+        found = assess(receipt, self._base_receipt, edits, self.mentions, weakenings)
         ran = {result.check for result in receipt.results}
         return replace(found, left_out=tuple(check.name for check in self._in_turn if check not in ran))
 

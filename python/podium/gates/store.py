@@ -21,6 +21,12 @@ T = TypeVar("T")
 class Store:
     repo: Repo
     scope: str
+    is_shared: bool = False
+
+    @property
+    def shared(self) -> Store:
+        """What all the run's directories have in common."""
+        return Store(self.repo, self.scope, is_shared=True)
 
     @property
     def lock(self) -> Path:
@@ -29,7 +35,8 @@ class Store:
 
     @property
     def folder(self) -> Path:
-        return self.repo.home / "checks" / quote(self.scope, safe="") / digest(str(self.repo.root))[:8]
+        place = "shared" if self.is_shared else digest(str(self.repo.root))[:8]
+        return self.repo.home / "checks" / quote(self.scope, safe="") / place
 
     def receipt(self, name: str) -> Receipt | None:
         return self.load(f"{name}/receipt", Receipt)

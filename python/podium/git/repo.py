@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +18,14 @@ class GitError(UserError):
     """Git refused. The message ends in git's own words."""
 
 
-def git(directory: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
+def git(
+    directory: Path,
+    *arguments: str,
+    stdin: bytes = b"",
+    env: Mapping[str, str] | None = None,
+    fine: Collection[int] = (),
+) -> str:
+    """`fine` lists the exit codes other than 0 that are no failure."""
     # Inside a git hook, GIT_DIR and GIT_INDEX_FILE would point every call at the user's own index.
     inherited = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith("GIT_CONFIG_")}
     try:
@@ -30,7 +37,7 @@ def git(directory: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, 
         )
     except FileNotFoundError:
         raise UserError("Podium needs git, and it is not on PATH. Install git, then retry.") from None
-    if done.returncode:
+    if done.returncode and done.returncode not in fine:
         raise GitError(f"git {arguments[0]} failed: {os.fsdecode(done.stderr).strip()}")
     return os.fsdecode(done.stdout)
 
@@ -60,6 +67,11 @@ class Repo:
 
     def git(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
         return git(self.root, *arguments, stdin=stdin, env=env)
+
+    def update_ref(self, ref: str, *values: str, env: Mapping[str, str] | None = None) -> None:
+        """For a run's own refs, under the run's lock. A lock on one is then what a killed process left."""
+        (self.common / f"{ref}.lock").unlink(missing_ok=True)
+        self.git("update-ref", "--no-deref", "--", ref, *values, env=env)
 
     def resolve(self, revision: str) -> str | None:
         """The commit that `revision` names, if any."""

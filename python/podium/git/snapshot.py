@@ -19,7 +19,7 @@ from podium.git.survey import Survey, is_blob, lstat, split, survey
 from podium.model.snapshot import Snapshot
 
 # A fixed identity and date need no git configuration, and give the same commit when `keep` is repeated.
-_IDENTITY = {
+FIXED_IDENTITY = {
     f"GIT_{who}_{what}": value
     for who in ("AUTHOR", "COMMITTER")
     for what, value in (("NAME", "Podium"), ("EMAIL", "podium@localhost"), ("DATE", "2000-01-01T00:00:00Z"))
@@ -87,8 +87,10 @@ def differing(repo: Repo, old: Snapshot, new: Snapshot) -> list[str]:
 def keep(repo: Repo, snapshot: Snapshot, ref: str) -> None:
     """Point `ref` at a commit of the tree, so that `git gc` spares it and the user can get it back."""
     parent = ("-p", snapshot.head) if snapshot.head else ()
-    commit = repo.git("commit-tree", "--no-gpg-sign", *parent, "-m", "Podium snapshot", snapshot.tree, env=_IDENTITY)
-    repo.git("update-ref", "--no-deref", "--", ref, commit.strip(), env=_IDENTITY)
+    commit = repo.git(
+        "commit-tree", "--no-gpg-sign", *parent, "-m", "Podium snapshot", snapshot.tree, env=FIXED_IDENTITY
+    )
+    repo.update_ref(ref, commit.strip(), env=FIXED_IDENTITY)
 
 
 def _position(repo: Repo) -> tuple[Path, str | None, str | None]:

@@ -37,7 +37,7 @@ class Survey:
 
 
 def survey(root: Path, env: Mapping[str, str]) -> Survey:
-    config = dict(entry.partition("\n")[::2] for entry in split(git(root, "config", "--list", "-z")))
+    config = _config(root)
     sparse = config.get("core.sparsecheckout", "false").lower() not in ("false", "no", "off", "0")
     found = Survey({**env, **_without_filters(config)})
     # Unlike `status` and `add`, this starts no git inside a submodule, where other filters may be defined.
@@ -84,10 +84,23 @@ def is_blob(root: Path, path: str) -> bool:
     return found is not None and (stat.S_ISREG(found.st_mode) or stat.S_ISLNK(found.st_mode))
 
 
+def inert_env(root: Path) -> dict[str, str]:
+    """The variables under which git runs no filter or merge driver there."""
+    return _without_filters(_config(root))
+
+
+def _config(root: Path) -> dict[str, str]:
+    return dict(entry.partition("\n")[::2] for entry in split(git(root, "config", "--list", "-z")))
+
+
 def _without_filters(config: Mapping[str, str]) -> dict[str, str]:
     overrides = dict(_OVERRIDES)
     for driver in {key.rpartition(".")[0] for key in config if key.startswith("filter.")}:
-        overrides |= {f"{driver}.clean": "", f"{driver}.process": "", f"{driver}.required": "false"}
+        overrides |= {f"{driver}.{name}": "" for name in ("clean", "smudge", "process")}
+        overrides[f"{driver}.required"] = "false"
+    for key in config:
+        if key.startswith("merge.") and key.endswith(".driver"):
+            overrides[key] = "git merge-file %A %O %B"
     return config_env(overrides)
 
 

@@ -7,6 +7,7 @@ from msgspec import Raw, Struct, field
 
 from podium.model.checks import Check
 from podium.model.settings import Settings
+from podium.model.work import Ticket
 
 Mode = Literal["team", "sequential"]
 Outcome = Literal["verified", "unverified", "failed", "cancelled", "done"]
@@ -30,6 +31,10 @@ class Spec(Struct, frozen=True, kw_only=True):
     state_file: str | None = None
     notices: tuple[str, ...] = ()
     """Shown under the banner."""
+    isolated: bool = False
+    """Whether the work is done in worktrees, and left on a branch."""
+    tickets: tuple[Ticket, ...] = ()
+    """Those of a backlog's file."""
 
 
 class Owner(Struct, frozen=True):
@@ -104,6 +109,13 @@ class Lost(Event, frozen=True):
     """False where the agent may still be at work, and has to be stopped."""
 
 
+class GaveUp(Event, frozen=True):
+    """A step was lost too often, and the run goes on without it."""
+
+    step: str
+    reason: str
+
+
 class Overridden(Event, frozen=True):
     step: str
     passed: bool
@@ -149,6 +161,7 @@ AnyEvent = (
     | Reported
     | Rejected
     | Lost
+    | GaveUp
     | Overridden
     | Told
     | FellBack

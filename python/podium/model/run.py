@@ -42,6 +42,7 @@ class Run:
         self.overrides: dict[str, e.Overridden] = {}
         self.last_loss: dict[str, str] = {}
         self.losses: Counter[str] = Counter()
+        self.given_up: dict[str, str] = {}
         self.agents: dict[str, e.Launched] = {}
         """Those that are still open in the host."""
         self.notes: list[str] = []
@@ -83,6 +84,8 @@ class Run:
                 self.announced.pop(step, None)
                 self.last_loss[step] = reason
                 self.losses[step] += counts
+            case e.GaveUp(step, reason):
+                self.given_up[step] = reason
             case e.Overridden(step):
                 self._finish(step, gone=False)
                 self.overrides[step] = event

@@ -14,7 +14,7 @@ DEFAULT_GOAL = "release"
 class Ticket(Struct, frozen=True):
     id: Text
     title: Text
-    acceptance: Annotated[tuple[Text, ...], Meta(min_length=1)]
+    acceptance: tuple[Text, ...] = ()
     description: str = ""
     files: tuple[str, ...] = ()
     depends_on: tuple[str, ...] = ()

@@ -8,6 +8,8 @@ from msgspec import Struct
 
 from podium.model.checks import Assessment, Check
 from podium.model.snapshot import Snapshot
+from podium.model.work import Ticket
+from podium.workflows.schedule import Place
 
 R = TypeVar("R")
 TestOutcome = Literal["passed", "passed before", "failed", "skipped"] | None
@@ -25,6 +27,10 @@ class Site(Struct, frozen=True, kw_only=True):
     """The task and the plan. An old failure that they name has to pass."""
     final: bool = False
     """Whether the checks that are kept for the end are due."""
+    isolated: bool = False
+    """Whether it is a worktree of the run's own."""
+    conflicts: tuple[str, ...] = ()
+    """The paths that a merge has left for the implementer."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,9 +90,26 @@ class Effect(Action[R]):
     """Work for the engine. It runs no project code and is safe to repeat."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Grant(Effect[bool]):
+    """Does nothing but go into the journal."""
+
+    returns: Any = bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Arrange(Effect[list[Place]]):
+    """Pure, but too slow to do again in each replay."""
+
+    returns: Any = field(default_factory=lambda: list[Place])
+    tickets: tuple[Ticket, ...]
+
+
 class Survey(Struct, frozen=True):
     snapshot: Snapshot
     digest: str
+    is_dirty: bool = False
+    """Whether tracked files differ from HEAD."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,6 +126,8 @@ class Observation(Struct, frozen=True):
     changed: tuple[str, ...]
     """Paths that differ from the site's base."""
     assessment: Assessment | None
+    unresolved: tuple[str, ...] = ()
+    """Those of the site's conflicts that still have their markers."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,15 +1,19 @@
-"""One task in the user's own tree: explore, plan, then the loop of implementing and judging."""
+"""One task, in the user's own tree or in a worktree: explore, plan, then the loop of implementing and judging."""
 
+import shlex
 from typing import Any
 
+from podium.model.checks import Assessment
 from podium.model.events import Ending
-from podium.workflows import narration, proposal
+from podium.model.text import line, some
+from podium.workflows import isolation, narration, proposal
 from podium.workflows.actions import Ask, ReadDeepDive, RunChecks, Site, TakeStock
-from podium.workflows.flow import Flow
+from podium.workflows.flow import Flow, Stuck
 from podium.workflows.loop import Loop
 from podium.workflows.planning import Planned, ask_for_plan, plan_of_task, tickets_objection
 from podium.workflows.reports import Exploration, Plan
 from podium.workflows.summary import closing
+from podium.workflows.worktree_actions import CreateBranch
 
 
 def build(flow: Flow) -> Ending:
@@ -17,24 +21,31 @@ def build(flow: Flow) -> Ending:
     flow.say(*narration.banner(flow.run))
     survey = flow.do(TakeStock(id=flow.id("base")))
     site = Site(directory=spec.root, checks=spec.checks, base=survey.snapshot, last=survey.snapshot)
+    base_check = RunChecks(id=flow.id("check", 0), title="Check the base", site=site, on_base=True)
+    branch = None
+    if spec.isolated and site.base.head:
+        branch = flow.do(CreateBranch(id=flow.id("branch"), start=site.base.head))
+        flow.say(*narration.start_point(survey, branch))
+        site, base_check = isolation.cut(flow, branch)
     context: dict[str, Any] = {"digest": survey.digest}
     if "use-deep-dive" in spec.flags:
         deep_dive = flow.do(ReadDeepDive(id=flow.id("deep-dive"), now=site.base))
         flow.say(deep_dive.notice)
         context["deep_dive"] = deep_dive.text
 
-    base_check = RunChecks(id=flow.id("check", 0), title="Check the base", site=site, on_base=True)
     if "quick" in spec.flags:
         flow.board.gates |= {"exploration": "skipped", "planning": "skipped"}
         flow.say("Quick run: no exploration or planning. The task is the one criterion.")
         planned = Planned(plan_of_task(spec.task), heard=0)
     else:
         flow.say("Delegating to Riko for exploration...")
-        if site.checks:
+        if site.checks or branch:
             flow.start(base_check)
         context["exploration"], planned = _explore_and_plan(flow, site, context)
 
     flow.board.enter("implementation")
+    if branch:
+        return _finish_on(branch, flow, site, planned, context, flow.do(base_check))
     base = flow.do(base_check) if site.checks else None
     if "exploration" in context and proposal.is_wanted(flow, base):
         site, base = proposal.settle(flow, site, base, context["exploration"])
@@ -42,6 +53,25 @@ def build(flow: Flow) -> Ending:
     outcome = Loop(flow, site, planned, context, base).run()
     flow.board.phase = "complete"
     return closing(flow, outcome)
+
+
+def _finish_on(
+    branch: str, flow: Flow, site: Site, planned: Planned, context: dict[str, Any], base: Assessment
+) -> Ending:
+    try:
+        site = isolation.settle(flow, site, base)
+    except Stuck as reason:
+        return Ending("failed", f"Nothing was built. {reason}", str(reason))
+    flow.say(*narration.base_state(base))
+    delivery = isolation.deliver(flow, Loop(flow, site, planned, context, base), branch, line(flow.spec.task, 72))
+    assert delivery.outcome
+    flow.board.phase = "complete"
+    there = shlex.quote(site.directory)
+    if not delivery.commit:
+        obstacle = "" if delivery.outcome.gave_up else f"{delivery.obstacle} "
+        return closing(flow, delivery.outcome, f"{obstacle}The work is in {there}, uncommitted.")
+    kept = f"\n{there} is kept, because it holds {some(delivery.leftovers)}." if delivery.leftovers else ""
+    return closing(flow, delivery.outcome, f"The change is on branch {branch}. Take it with: git merge {branch}{kept}")
 
 
 def _explore_and_plan(flow: Flow, site: Site, context: dict[str, Any]) -> tuple[Exploration, Planned]:

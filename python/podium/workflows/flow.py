@@ -2,9 +2,10 @@
 
 `flow.do(action)` gives the action's recorded result. If there is none yet, the action is due and the replay stops
 there. So a workflow holds no state, does no I/O, and must ask for the same actions whenever it is given the same
-results.
+results. Work that goes on side by side is a *strand*, whose waiting holds up no other.
 """
 
+import copy
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Literal, TypeVar, cast
@@ -23,8 +24,12 @@ class Waiting(Exception):
     """The replay has reached an action with no result."""
 
 
+class Stuck(Exception):
+    """A strand cannot go on, for the reason in the message. The other strands can."""
+
+
 class Board:
-    """Where a run stands, for the state file."""
+    """Where a run or a strand stands."""
 
     def __init__(self) -> None:
         self.phase = "exploration"
@@ -41,20 +46,31 @@ class Board:
 class Flow:
     def __init__(self, run: Run) -> None:
         self.run, self.spec = run, run.spec
-        self.board = Board()
         self.actions: dict[str, Action[Any]] = {}
         self.due: dict[str, Action[Any]] = {}
+        self.expendable: set[str] = set()
+        """The steps that the run can go on without: those of strands."""
         self.lines: dict[str, list[str]] = {}
         """What to tell the user as each step is offered."""
-        self.unsaid: list[str] = []
+        self.news: dict[str, str] = {}
+        """What to tell the user once, whichever step comes next."""
+        self.strands: dict[str, Board] = {}
         self.ending: Ending | None = None
+        # A strand shares all of the above, and has its own of these.
+        self.key: str | None = None
+        self.ticket: str | None = None
+        self.board = Board()
+        self.unsaid: list[str] = []
 
-    def id(self, *parts: str | int | None) -> str:
-        return ".".join(str(part) for part in (self.run.id, *parts) if part is not None)
+    def id(self, *parts: str | int) -> str:
+        return ".".join(map(str, (self.run.id, self.key, *parts) if self.key else (self.run.id, *parts)))
 
     def say(self, *lines: str) -> None:
         """Lines go out with the next step, or else with the ending."""
-        self.unsaid += lines
+        self.unsaid += [f"[{self.key}] {text}" for text in lines] if self.key else lines
+
+    def announce(self, name: str, *lines: str) -> None:
+        self.news[self.id(name, "news")] = "\n".join(lines)
 
     def start(self, action: Action[R]) -> R | None:
         """The action's result, or None if it is still due."""
@@ -64,6 +80,10 @@ class Flow:
                 self.lines[action.id], self.unsaid = self.unsaid, []
         result = self.run.results.get(action.id)
         if result is None:
+            if action.id in self.run.given_up:
+                raise Stuck(self.run.given_up[action.id])
+            if self.key:
+                self.expendable.add(action.id)
             self.due[action.id] = action
             return None
         if result.decoded is None:
@@ -81,6 +101,16 @@ class Flow:
         for action in actions:
             self.start(action)
         return [self.do(action) for action in actions]
+
+    def strand(self, key: str, work: Callable[["Flow"], R], ticket: str | None = None) -> R | None:
+        """What `work` gives, or None while it waits. `key` goes into its steps' ids."""
+        strand = copy.copy(self)
+        strand.key, strand.ticket, strand.board, strand.unsaid = key, ticket, Board(), []
+        self.strands[key] = strand.board
+        try:
+            return work(strand)
+        except Waiting:
+            return None
 
     def model(self, role: str, rank: int = 0) -> str | None:
         """The role's model in the settings. A higher rank moves on to the next one, if there is one."""

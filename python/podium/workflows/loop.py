@@ -1,6 +1,7 @@
 """Implement, check, judge, and go round again until the change is accepted or a limit is reached."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -11,7 +12,7 @@ from podium.model.text import line, some
 from podium.model.work import blocking
 from podium.workflows import narration, verdict
 from podium.workflows.actions import Ask, Hold, MatchTests, Site
-from podium.workflows.flow import Flow, GateStatus, Waiting
+from podium.workflows.flow import Flow, GateStatus, Stuck, Waiting
 from podium.workflows.planning import Planned, ask_for_plan
 from podium.workflows.reports import Implementation, Plan, Review, Verification
 from podium.workflows.verdict import Feedback, Proof, Round
@@ -21,6 +22,12 @@ R = TypeVar("R")
 STALLS_BEFORE_NEXT_MODEL = 2
 SLOW_CHECK_SECONDS = 300
 NO_CHANGE = Problem("nothing was changed", "The tree is as it was at the start. If no change is needed, say `blocked`.")
+
+CONFLICT = (
+    "Other tickets have landed, and your change was merged with theirs. Make this file keep the intent of both, "
+    "and remove any conflict markers. Edit it in place: there is no merge to continue."
+)
+CLASH = "This passed on its own, and fails now that the change is merged with tickets that have landed since."
 
 
 class Outcome(Struct, frozen=True, kw_only=True):
@@ -46,10 +53,9 @@ class Loop:
         planned: Planned,
         context: Mapping[str, Any],
         base: Assessment | None,
-        ticket: str | None = None,
     ) -> None:
-        self.flow, self.context, self.base, self.ticket = flow, context, base, ticket
-        self.watch = Watch(flow, site, ticket, sum(check.seconds for check in base.checks) if base else 0)
+        self.flow, self.context, self.base = flow, context, base
+        self.watch = Watch(flow, site, sum(check.seconds for check in base.checks) if base else 0)
         self._adopt(planned)
         self.iteration = 0
         self.feedback = Feedback()
@@ -58,31 +64,54 @@ class Loop:
         self.judged: Round | None = None
         self.proofs: list[Proof] = []
         self.waived: dict[Weakening, str] = {}
+        self.message = ""
+        """Loid's latest commit message."""
         self.stalls = 0
         self.model_rank = 0
         self._dead_ends: set[object] = set()
 
     def run(self) -> Outcome:
+        """It can be called again, when an accepted change has had to move to another base."""
         limit = self.flow.spec.settings.max_iterations
-        needs_work = True
+        needs_work = not self.iteration or bool(self.feedback)
         while self.iteration < limit:
             self.iteration = self.flow.board.iteration = self.iteration + 1
             if needs_work and not self._implement():
                 continue
             self.feedback = self._evaluate(fresh=needs_work)
             if self.feedback and self._stalled():
-                return self._outcome(f"Loid made no progress in {self.stalls} attempts in a row.")
+                return self.outcome(f"Loid made no progress in {self.stalls} attempts in a row.")
             sealed = self.watch.look("seal", self.iteration)
             needs_work = bool(self.feedback) or self.watch.heard > self.planned.heard
             if not needs_work and not sealed.touched and _agree(sealed.assessment, self.assessment):
-                return self._outcome(None)
+                return self.outcome()
             if not needs_work and sealed.touched:
                 self.flow.say(f"Files changed after they were checked: {some(sealed.touched)}. Checking again.")
             if not self.feedback:
                 # The approval was of files or a plan that have since changed.
                 for gate in ("review_verification", "review", "verification"):
                     self.flow.board.gates[gate] = "pending"
-        return self._outcome(f"The limit of {limit} iterations was reached.")
+        return self.outcome(f"The limit of {limit} iterations was reached.")
+
+    def move_to(self, site: Site) -> bool:
+        """Go on from another base, onto which the change has been merged. False if the loop has to run again."""
+        assert self.judged
+        self.watch.site = site
+        self.watch.look("merged", self.iteration)
+        if not site.conflicts and not self.watch.ours:
+            return True
+        if site.conflicts:
+            problems = tuple(Problem(f"conflict in {path}", CONFLICT) for path in site.conflicts)
+        else:
+            self.flow.say("Checking it together with the tickets that have landed...")
+            self.assessment = self.watch.assess("check-merged", self.iteration)
+            problems = tuple(Problem(one.id, f"{CLASH}\n{one.detail}") for one in self.assessment.problems)
+        self.feedback = Feedback(problems=problems)
+        if problems or self._obstacles("merged-evidence"):
+            self.judged = None
+            return False
+        self.judged = replace(self.judged, tree=site.last.tree)
+        return True
 
     def _implement(self) -> bool:
         """One turn of Loid's. False if he could not do the work and the user has had to step in."""
@@ -94,33 +123,38 @@ class Loop:
         flow.say(*narration.implementation(self.iteration, flow.spec.settings.max_iterations, self.feedback))
         ask = self._ask("implement", "Loid implements", "loid", Implementation, writes=True)
         self.work = flow.do(ask)
+        self.message = self.work.commit or self.message
         seen = watch.look("after", self.iteration, adopt=True)
         denied = flow.run.results[ask.id].event.denied
         if denied and (not seen.touched or self.work.status == "blocked"):
             reason = f"Loid was refused permission to use {some(denied)}. Allow it, or accept edits."
         elif self.work.status == "blocked":
             reason = f"Loid is blocked: {line(self.work.summary, 1500)}"
+            if flow.ticket:
+                raise Stuck(reason)
         else:
             return True
-        flow.do(Hold(id=flow.id(self.ticket, "blocked", self.iteration), reason=reason))
+        flow.do(Hold(id=flow.id("blocked", self.iteration), reason=reason))
         return False
 
     def _revise_plan(self) -> None:
         self.flow.say("Delegating to Senku to bring the plan in line with your words...")
-        id = self.flow.id(self.ticket, "plan", self.iteration + 1)
+        id = self.flow.id("plan", self.iteration + 1)
         context = {**self.context, "plan": self.planned.plan}
-        self._adopt(ask_for_plan(self.flow, id, self.watch.site, context, self.ticket))
+        self._adopt(ask_for_plan(self.flow, id, self.watch.site, context))
         self.feedback = replace(self.feedback, unmet=())
         self.flow.say(*narration.plan(self.planned.plan))
 
     def _adopt(self, planned: Planned) -> None:
         self.planned = planned
-        mentions = "\n".join([self.flow.spec.task, *planned.plan.criteria])
+        mentions = "\n".join([self.context.get("task", self.flow.spec.task), *planned.plan.criteria])
         self.watch.site = replace(self.watch.site, mentions=mentions)
 
     def _evaluate(self, fresh: bool) -> Feedback:
         """What is wrong with the tree. One that is known to fail costs no reviewer."""
         gates = self.flow.board.gates
+        if unresolved := self.watch.seen.unresolved:
+            return Feedback(problems=tuple(Problem(f"conflict in {path}", CONFLICT) for path in unresolved))
         self.watch.site = replace(self.watch.site, final=False)
         self.assessment = self.watch.assess("check", self.iteration) if self.watch.ours else None
         if self.assessment is None or self.assessment.verdict == "failed":
@@ -153,42 +187,40 @@ class Loop:
         return fresh and bool((self.work and self.work.disputes) or False in (judged.review, judged.verification))
 
     def _judge(self, assessment: Assessment) -> Round:
-        flow, criteria = self.flow, self.planned.plan.criteria
+        flow, plan = self.flow, self.planned.plan
         flow.board.enter("review_verification")
+        to_review = self._ask(
+            "review",
+            "Lawliet reviews",
+            "lawliet",
+            Review,
+            objection=partial(verdict.review_objection, assessment=assessment),
+        )
+        to_verify = self._ask(
+            "verify",
+            "Alphonse verifies",
+            "alphonse",
+            Verification,
+            objection=partial(verdict.verification_objection, criteria=len(plan.criteria)),
+        )
+        judged = partial(Round, tree=assessment.tree, plan=plan, weakenings=assessment.weakenings)
+        if flow.ticket:
+            flow.say("Alphonse verifies...")
+            verified = flow.do(to_verify)
+            if any(proof.standing == "not met" for proof in self._prove("evidence", verified, assessment)):
+                return judged(review=None, verification=verified)
+            flow.say("Lawliet reviews...")
+            return judged(review=flow.do(to_review), verification=verified)
         before_review, before_verification = narration.judging(flow.run.mode)
         flow.say(*before_review)
-        review = self._start_gate(
-            "review",
-            self._ask(
-                "review",
-                "Lawliet reviews",
-                "lawliet",
-                Review,
-                objection=lambda report: verdict.review_objection(report, assessment),
-            ),
-        )
+        review = self._start_gate("review", to_review)
         flow.say(*before_verification)
-        verification = self._start_gate(
-            "verification",
-            self._ask(
-                "verify",
-                "Alphonse verifies",
-                "alphonse",
-                Verification,
-                objection=lambda report: verdict.verification_objection(report, len(criteria)),
-            ),
-        )
+        verification = self._start_gate("verification", to_verify)
         if review is None or verification is None:
             raise Waiting
         if flow.run.mode == "team":
             flow.say("Parallel execution complete. Merging results...")
-        return Round(
-            tree=assessment.tree,
-            plan=self.planned.plan,
-            weakenings=assessment.weakenings,
-            review=review,
-            verification=verification,
-        )
+        return judged(review=review, verification=verification)
 
     def _start_gate(self, gate: str, ask: Ask[R]) -> R | bool | None:
         override = self.flow.run.overrides.get(ask.id)
@@ -200,7 +232,7 @@ class Loop:
     def _prove(self, label: str, verification: Verification | bool, assessment: Assessment) -> list[Proof]:
         claims = () if isinstance(verification, bool) else verification.criteria
         match = MatchTests(
-            id=self.flow.id(self.ticket, label, self.iteration),
+            id=self.flow.id(label, self.iteration),
             site=self.watch.site,
             assessment=assessment,
             names=tuple(name for claim in claims for name in claim.tests),
@@ -231,7 +263,7 @@ class Loop:
             "theirs": self.watch.theirs,
         }
         return Ask(
-            id=self.flow.id(self.ticket, kind, self.iteration),
+            id=self.flow.id(kind, self.iteration),
             kind=kind,
             title=title,
             role=role,
@@ -239,12 +271,12 @@ class Loop:
             template=kind,
             context=context,
             site=self.watch.site,
-            ticket=self.ticket,
+            ticket=self.flow.ticket,
             returns=returns,
             **more,
         )
 
-    def _outcome(self, gave_up: str | None) -> Outcome:
+    def outcome(self, gave_up: str | None = None) -> Outcome:
         current = self.judged is not None and self.judged.tree == self.watch.site.last.tree
         return Outcome(
             gave_up=gave_up,

@@ -4,6 +4,7 @@ from podium.model.checks import Assessment
 from podium.model.events import Mode
 from podium.model.run import Run
 from podium.model.text import count, line, some
+from podium.workflows.actions import Survey
 from podium.workflows.reports import Plan
 from podium.workflows.verdict import Feedback
 
@@ -35,6 +36,12 @@ def banner(run: Run) -> list[str]:
         f"Current Phase: {'implementation' if 'quick' in spec.flags else 'exploration'}",
         f"Iteration: 1/{limit}",
     ]
+
+
+def start_point(survey: Survey, branch: str) -> list[str]:
+    head = survey.snapshot
+    lines = [f"Branch {branch} starts at {(head.head or '')[:8]} ({line(head.branch or 'detached HEAD')})."]
+    return lines + (["Your uncommitted changes are not part of it."] if survey.is_dirty else [])
 
 
 def plan(plan: Plan) -> list[str]:

@@ -22,7 +22,7 @@ def plan_of_task(task: str) -> Plan:
     return Plan(summary="The task as given.", tickets=(Ticket("task", line(task, 72), acceptance=(task,)),))
 
 
-def ask_for_plan(flow: Flow, id: str, site: Site, context: Mapping[str, Any], ticket: str | None = None) -> Planned:
+def ask_for_plan(flow: Flow, id: str, site: Site, context: Mapping[str, Any]) -> Planned:
     ask = Ask[Plan](
         id=id,
         kind="plan",
@@ -32,7 +32,7 @@ def ask_for_plan(flow: Flow, id: str, site: Site, context: Mapping[str, Any], ti
         template="plan",
         context=context,
         site=site,
-        ticket=ticket,
+        ticket=flow.ticket,
         returns=Plan,
         objection=lambda report: tickets_objection(report.tickets),
     )
@@ -40,6 +40,12 @@ def ask_for_plan(flow: Flow, id: str, site: Site, context: Mapping[str, Any], ti
 
 
 def tickets_objection(tickets: Sequence[Ticket]) -> str | None:
+    if vague := [ticket.id for ticket in tickets if not ticket.acceptance]:
+        return f"Ticket {some(vague)} needs at least one criterion under `acceptance`."
+    return graph_objection(tickets)
+
+
+def graph_objection(tickets: Sequence[Ticket]) -> str | None:
     ids = Counter(ticket.id for ticket in tickets)
     if repeated := [id for id, times in ids.items() if times > 1]:
         return f"More than one ticket has the id {some(repeated)}."

@@ -12,7 +12,7 @@ _LONGEST_COMMAND = 300
 
 def is_wanted(flow: Flow, base: Assessment | None) -> bool:
     """Checks that the user has set are theirs to mend."""
-    if flow.spec.settings.checks is not None:
+    if flow.spec.settings.checks is not None or flow.spec.isolated:
         return False
     return not base or (bool(base.checks) and all(check.missing for check in base.checks if check.kind == "tests"))
 

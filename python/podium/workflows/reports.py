@@ -43,6 +43,7 @@ class Implementation(Report, frozen=True):
     status: Literal["done", "blocked"]
     concerns: tuple[str, ...] = ()
     disputes: tuple[Dispute | str, ...] = ()
+    commit: str = ""
 
 
 class Criterion(Struct, frozen=True):

@@ -25,12 +25,16 @@ def doubt(outcome: Outcome) -> str | None:
     return None
 
 
-def closing(flow: Flow, outcome: Outcome) -> Ending:
+def closing(flow: Flow, outcome: Outcome, whereabouts: str | None = None) -> Ending:
+    """`whereabouts` says where the work is, if not in the user's tree."""
     if outcome.gave_up:
         still = f" Still open: {some(outcome.feedback.headlines, 3)}." if outcome.feedback else ""
         ending = Ending("failed", "", outcome.gave_up + still)
         word, gates = "FAILED", "Not passed"
-        last = [f"Not verified. {ending.reason}", "The work so far is in your tree, uncommitted."]
+        last = [
+            f"Not verified. {ending.reason}",
+            *([] if whereabouts else ["The work so far is in your tree, uncommitted."]),
+        ]
     elif reason := doubt(outcome):
         ending = Ending("unverified", "", reason)
         word, gates = "UNVERIFIED", "Reviewed, but not proven"
@@ -44,22 +48,23 @@ def closing(flow: Flow, outcome: Outcome) -> Ending:
         flow.unsaid,
         _review(outcome),
         _verification(outcome, word),
-        _section(
+        section(
             "Criteria:",
-            (f"{p.number}. {line(p.text, 120)}: {p.standing} ({line(p.evidence)})" for p in outcome.proofs),
+            (f"{p.number}. {line(p.text, 160)}\n     {p.standing}: {line(p.evidence)}" for p in outcome.proofs),
             "",
         ),
-        _section("Worth knowing:", _caveats(outcome)),
+        section("Worth knowing:", caveats(outcome)),
+        [whereabouts] if whereabouts else [],
         last,
         _facts(flow, outcome, gates),
     ]
     return Ending(ending.status, "\n\n".join("\n".join(lines) for lines in sections if lines), ending.reason)
 
 
-def _section(heading: str, items: Iterable[str], bullet: str = "- ") -> list[str]:
+def section(heading: str, items: Iterable[str], bullet: str = "- ", limit: int = ITEMS_SHOWN) -> list[str]:
     found = list(items)
-    more = [f"and {len(found) - ITEMS_SHOWN} more"] if len(found) > ITEMS_SHOWN else []
-    return [heading, *(f"  {bullet}{item}" for item in found[:ITEMS_SHOWN] + more)] if found else []
+    more = [f"and {len(found) - limit} more"] if len(found) > limit else []
+    return [heading, *(f"  {bullet}{item}" for item in found[:limit] + more)] if found else []
 
 
 def _check(label: str, check: CheckSummary) -> str:
@@ -79,12 +84,12 @@ def _review(outcome: Outcome) -> list[str]:
     items = _checks(outcome.assessment, {"types": "Type check", "lint": "Lint"})
     if isinstance(review, Review):
         approved = not blocking(review.findings) and not outcome.feedback.weakenings
-        items.append(f"Lawliet: {line(review.summary, 300)}")
+        items.append(f"Lawliet: {line(review.summary, 500)}")
         items += [f"{f.severity}: {line(f.title, 120)} {line(f.place)}".rstrip() for f in review.findings]
     else:
-        approved = review
+        approved = bool(review)
         items.append("Override: you set the review's status in the state file")
-    return _section(f"Review: {'APPROVED' if approved else 'CHANGES REQUESTED'}", items)
+    return section(f"Review: {'APPROVED' if approved else 'CHANGES REQUESTED'}", items)
 
 
 def _verification(outcome: Outcome, word: str) -> list[str]:
@@ -92,10 +97,10 @@ def _verification(outcome: Outcome, word: str) -> list[str]:
     if outcome.judged and isinstance(outcome.judged.verification, bool):
         items.append("Override: you set the verification's status in the state file")
     items += [f"{line(problem.id)}: {line(problem.detail)}" for problem in outcome.feedback.problems]
-    return _section(f"Verification: {word}", items or ["No checks ran"])
+    return section(f"Verification: {word}", items or ["No checks ran"])
 
 
-def _caveats(outcome: Outcome) -> Iterable[str]:
+def caveats(outcome: Outcome) -> Iterable[str]:
     if assessment := outcome.assessment:
         by_reason: dict[str | None, list[str]] = {}
         for weakening in assessment.weakenings:
@@ -109,6 +114,7 @@ def _caveats(outcome: Outcome) -> Iterable[str]:
     if outcome.theirs:
         yield f"Changed during the run, but not by Loid: {some(outcome.theirs)}"
     yield from (f"Assumed: {line(text, 400)}" for text in outcome.plan.assumptions)
+    yield from (f"Left out: {line(text)}" for text in outcome.plan.non_goals[:2])
     yield from (f"Loid notes: {line(text, 400)}" for text in (outcome.work.concerns if outcome.work else ()))
 
 

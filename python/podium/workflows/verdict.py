@@ -27,7 +27,8 @@ class Round(Struct, frozen=True, kw_only=True):
     tree: str
     plan: Plan
     weakenings: tuple[Weakening, ...]
-    review: Review | bool
+    review: Review | bool | None
+    """None where the verification had to pass first, and did not."""
     verification: Verification | bool
 
 
@@ -81,7 +82,7 @@ def proofs(criteria: list[str], verification: Verification | bool, outcomes: Map
     return [prove(text, claim, outcomes) for text, claim in zip(criteria, claims, strict=True)]
 
 
-def waivers(assessment: Assessment, review: Review | bool) -> dict[Weakening, str]:
+def waivers(assessment: Assessment, review: Review | bool | None) -> dict[Weakening, str]:
     """The reason for each weakening that the reviewer accepted. A group covers only what the reviewer was shown."""
     accepted = review.accepted if isinstance(review, Review) else ()
     return {w: waiver.reason for w in assessment.weakenings for waiver in accepted if w.named_by(waiver.name)}
@@ -96,7 +97,7 @@ def obstacles(judged: Round, proven: list[Proof], assessment: Assessment, waived
             if verdict is False
         ),
         findings=tuple(blocking(judged.review.findings)) if isinstance(judged.review, Review) else (),
-        weakenings=tuple(weakening for weakening in assessment.weakenings if weakening not in waived),
+        weakenings=() if judged.review is None else tuple(w for w in assessment.weakenings if w not in waived),
         unmet=tuple(proof for proof in proven if proof.standing == "not met"),
     )
 

@@ -11,8 +11,8 @@ from podium.workflows.flow import Flow
 
 
 class Watch:
-    def __init__(self, flow: Flow, site: Site, ticket: str | None, check_seconds: float) -> None:
-        self.flow, self.site, self.ticket, self.check_seconds = flow, site, ticket, check_seconds
+    def __init__(self, flow: Flow, site: Site, check_seconds: float) -> None:
+        self.flow, self.site, self.check_seconds = flow, site, check_seconds
         self.seen = Observation(site.last, (), (), None)
         self.heard = 0
         """How many notes the user had added by the latest look."""
@@ -21,8 +21,11 @@ class Watch:
 
     @property
     def ours(self) -> list[str]:
-        """The change: paths that the implementer touched and that differ from the base."""
-        return [path for path in self.seen.changed if path in self._ours]
+        """The change: paths that the implementer touched and that differ from the base.
+
+        In a worktree it is all that differs, since all of that is committed.
+        """
+        return [path for path in self.seen.changed if self.site.isolated or path in self._ours]
 
     @property
     def theirs(self) -> list[str]:
@@ -30,7 +33,7 @@ class Watch:
 
     def look(self, label: str, iteration: int, *, adopt: bool = False) -> Observation:
         """Take a snapshot. With `adopt`, whatever is different since the last one is the implementer's work."""
-        observe = Observe(id=self.flow.id(self.ticket, label, iteration), site=self.site, adopt=adopt)
+        observe = Observe(id=self.flow.id(label, iteration), site=self.site, adopt=adopt)
         seen = self.flow.do(observe)
         was, now = self.site.last.branch, seen.snapshot.branch
         if was != now:
@@ -50,13 +53,13 @@ class Watch:
             label = name + (f"-{tries + 1}" if tries else "")
             if tries >= 2:
                 reason = f"Files keep changing while the checks run ({some(self.seen.touched)}). Stop what writes them."
-                self.flow.do(Hold(id=self.flow.id(self.ticket, f"{label}-hold", iteration), reason=reason))
+                self.flow.do(Hold(id=self.flow.id(f"{label}-hold", iteration), reason=reason))
             self.flow.do(
                 RunChecks(
-                    id=self.flow.id(self.ticket, label, iteration),
+                    id=self.flow.id(label, iteration),
                     title="Check the change",
                     site=self.site,
-                    ticket=self.ticket,
+                    ticket=self.flow.ticket,
                     expected_seconds=math.inf if self.site.final else self.check_seconds,
                 )
             )

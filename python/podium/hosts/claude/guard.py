@@ -23,7 +23,7 @@ _RISKY_GIT = re.compile(
     )(?![\w-])""",
     re.VERBOSE,
 )
-_STATE_FILE = re.compile(r"(?:team-)?orchestration(?:-r\d+)?\.local\.md")
+_STATE_FILE = re.compile(r"(?:team-)?orchestration(?:-\d+)?\.local\.md")
 _ARGUMENTS = r"""(?:"[^"]*"|'[^']*'|[^|;&\n"'])*"""
 _WRITER = rf"(?:\b(?:sed|perl)(?:\s+-\w+)*\s+(?:-\w*i|--in-place)|\btee\b){_ARGUMENTS}"
 _SHELL_EDIT = re.compile(rf"""(?:>\s*(?:"[^"]*"|[^\s|;&"'])*|{_WRITER})(?:"[^"]*|'[^']*)?{_STATE_FILE.pattern}""")

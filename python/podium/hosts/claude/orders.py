@@ -6,7 +6,7 @@ from typing import Any
 
 from podium.engine import briefs
 from podium.engine.live import Live
-from podium.engine.offer import offer
+from podium.engine.offer import offer, unheard
 from podium.hosts.claude import client
 from podium.model.events import Launched
 from podium.workflows.actions import Ask, RunChecks, Step
@@ -42,8 +42,9 @@ def order(live: Live, *, hooked: bool = False) -> Order:
 
 
 def news(order: Order, live: Live) -> tuple[str, ...]:
-    """The steps that the lead has not been handed before."""
-    return tuple(call["step"] for call in order["dispatch"] if call["step"] not in live.run.announced)
+    """The steps that the lead has not been handed before, and the lines that go with them."""
+    steps = tuple(call["step"] for call in order["dispatch"] if call["step"] not in live.run.announced)
+    return (*steps, *unheard(live)) if steps else ()
 
 
 def block(order: Order) -> str:
@@ -77,7 +78,7 @@ def agent_input(live: Live, ask: Ask[Any], hooked: bool) -> dict[str, Any]:
 
 
 def teammate_name(ask: Ask[Any]) -> str:
-    return re.sub(r"[^\w-]", "-", f"{ask.role}-{ask.id.rpartition('.')[2]}")
+    return re.sub(r"[^\w-]", "-", "-".join([ask.role, *ask.id.split(".")[1:-2], ask.id.rpartition(".")[2]]))
 
 
 def _dispatch(live: Live, step: Step[Any], hooked: bool, overlap: bool) -> Order:

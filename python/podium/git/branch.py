@@ -1,0 +1,96 @@
+"""Build the commits of a run's branch from snapshots, without a work tree."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from podium.git.names import is_bookkeeping
+from podium.git.repo import GitError, Repo, git
+from podium.git.snapshot import FIXED_IDENTITY
+from podium.git.survey import inert_env, split
+from podium.model.errors import UserError
+
+
+def create(repo: Repo, name: str, start: str) -> str:
+    """Gives the name, with a number added if a branch elsewhere has it."""
+    for number in range(1, 1000):
+        free = f"{name}-{number}" if number > 1 else name
+        if repo.resolve(f"refs/heads/{free}") in (None, start) and not _is_checked_out(repo, free):
+            break
+    move(repo, free, start, None)
+    return free
+
+
+def tip(repo: Repo, name: str) -> str:
+    if commit := repo.resolve(f"refs/heads/{name}"):
+        return commit
+    raise UserError(f"The run's branch {name} is gone. Restore it with `git branch {name} COMMIT`.")
+
+
+def move(repo: Repo, name: str, new: str, old: str | None) -> None:
+    """Compare and swap. Repeating it changes nothing."""
+    ref = f"refs/heads/{name}"
+    if repo.resolve(ref) == new:
+        return
+    if _is_checked_out(repo, name):
+        raise UserError(f"The run's branch {name} is checked out, so Podium will not move it. Switch away from it.")
+    repo.update_ref(ref, new, old or "")
+
+
+def _is_checked_out(repo: Repo, name: str) -> bool:
+    return bool(repo.git("for-each-ref", "--format=%(worktreepath)", f"refs/heads/{name}").strip())
+
+
+def identity(repo: Repo) -> dict[str, str]:
+    """The variables by which commits are the user's. Raises UserError if git does not know who that is."""
+    env = {k: v for k, v in os.environ.items() if k.startswith(("GIT_AUTHOR_", "GIT_COMMITTER_"))}
+    try:
+        for who in ("AUTHOR", "COMMITTER"):
+            repo.git("var", f"GIT_{who}_IDENT", env=env)
+    except GitError:
+        raise UserError("Git does not know who you are. Set `user.name` and `user.email` with `git config`.") from None
+    return env
+
+
+def commit(repo: Repo, tree: str, parent: str, message: str, at: float) -> str:
+    """With the time given, repeating it gives the same commit."""
+    dates = {f"GIT_{who}_DATE": f"@{int(at)}" for who in ("AUTHOR", "COMMITTER")}
+    text = f"{message}\n".encode(errors="replace")
+    return repo.git("commit-tree", "-p", parent, tree, stdin=text, env=identity(repo) | dates).strip()
+
+
+def with_change(repo: Repo, parent: str, old_tree: str, new_tree: str) -> str:
+    """The tree of `parent` with what differs between two snapshots, which lack some files that a commit may have."""
+    fields = split(repo.git("diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", old_tree, new_tree))
+    entries = [(record.split(), path) for record, path in zip(fields[::2], fields[1::2], strict=True)]
+    with _index_of(repo, parent) as env:
+        lines = "".join(f"{record[1]} {record[3]}\t{path}\0" for record, path in entries)
+        repo.git("update-index", "-z", "--index-info", stdin=os.fsencode(lines), env=env)
+        return repo.git("write-tree", env=env).strip()
+
+
+def as_snapshot(repo: Repo, tree: str) -> str:
+    """The tree that a snapshot of a checkout of `tree` has."""
+    with _index_of(repo, tree) as env:
+        dropped = "".join(f"{path}\0" for path in split(repo.git("ls-files", "-z", env=env)) if is_bookkeeping(path))
+        repo.git("update-index", "--force-remove", "-z", "--stdin", stdin=os.fsencode(dropped), env=env)
+        return repo.git("write-tree", env=env).strip()
+
+
+def merge(repo: Repo, onto: str, parent: str, tree: str) -> tuple[str, list[str]]:
+    """Carry the change from `parent` to `tree` over to `onto`. Gives the tree, markers and all, and the conflicts."""
+    ours = repo.git("commit-tree", "-p", parent, "-m", "Podium", tree, env=FIXED_IDENTITY).strip()
+    options = ("--write-tree", "-z", "--name-only", "--no-messages")
+    merged, *conflicts = split(git(repo.root, "merge-tree", *options, onto, ours, env=inert_env(repo.root), fine=(1,)))
+    return merged, conflicts
+
+
+@contextmanager
+def _index_of(repo: Repo, tree: str) -> Iterator[dict[str, str]]:
+    with tempfile.TemporaryDirectory(prefix="podium-") as scratch:
+        env = inert_env(repo.root) | {"GIT_INDEX_FILE": f"{scratch}/index"}
+        repo.git("read-tree", tree, env=env)
+        yield env

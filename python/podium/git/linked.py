@@ -1,0 +1,93 @@
+"""The linked worktrees in which tickets are built. Hooks call this, so filters are off, but for `smudge`."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Collection
+from pathlib import Path
+
+from podium.git.repo import Repo
+from podium.git.survey import inert_env, split
+
+
+def cut(repo: Repo, path: Path, commit: str) -> Repo:
+    """Whatever is at `path` is taken for the remains of an earlier try."""
+    remove(repo, path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    repo.git("worktree", "add", "--quiet", "--detach", "--no-checkout", "--", str(path), commit)
+    worktree = Repo(path, repo.common)
+    worktree.git("read-tree", "--reset", "-u", "--no-recurse-submodules", commit, env=inert_env(path))
+    return worktree
+
+
+def rewrite(worktree: Repo, old_tree: str, new_tree: str, head: str) -> None:
+    """Turn files that are as `old_tree`, or part of the way there, into `new_tree`, uncommitted on top of `head`."""
+    env = _unlocked(worktree)
+    worktree.git("read-tree", "--reset", old_tree, env=env)
+    worktree.git("read-tree", "--reset", "-u", "--no-recurse-submodules", new_tree, env=env)
+    rest_on(worktree, head)
+
+
+def rest_on(worktree: Repo, head: str) -> None:
+    """Move HEAD and the index, and leave the files."""
+    env = _unlocked(worktree)
+    worktree.git("read-tree", "--reset", head, env=env)
+    worktree.git("update-ref", "--no-deref", "HEAD", head, env=env)
+
+
+def _unlocked(worktree: Repo) -> dict[str, str]:
+    """No agent is at work there, so a lock is one that a killed process left."""
+    own = _own_folders(worktree, worktree.root)
+    top = worktree.git("rev-parse", "--show-toplevel").rstrip("\n")
+    if not own or Path(top) != worktree.root.resolve():
+        raise FileNotFoundError(f"{worktree.root} is no longer a worktree of this repository.")
+    for name in ("index.lock", "HEAD.lock"):
+        (own[0] / name).unlink(missing_ok=True)
+    return inert_env(worktree.root)
+
+
+def filtered(repo: Repo, paths: Collection[str]) -> list[str]:
+    """Those of `paths` that pass through a filter, such as Git LFS's, on their way into and out of git."""
+    names = os.fsencode("".join(f"{path}\0" for path in paths))
+    fields = split(repo.git("check-attr", "-z", "--stdin", "filter", stdin=names))
+    drivers = {
+        key.split(".")[1]
+        for key in split(repo.git("config", "--list", "--name-only", "-z"))
+        if key.startswith("filter.")
+    }
+    return [path for path, driver in zip(fields[::3], fields[2::3], strict=True) if driver in drivers]
+
+
+def smudge(worktree: Repo) -> None:
+    """Check filtered files out again, through their filters. That is project code."""
+    paths = filtered(worktree, split(worktree.git("ls-files", "-z")))
+    for path in paths:
+        (worktree.root / path).unlink(missing_ok=True)
+    if paths:
+        worktree.git("checkout-index", "--index", "-z", "--stdin", stdin=os.fsencode("".join(f"{p}\0" for p in paths)))
+
+
+def is_locked(repo: Repo, path: Path) -> bool:
+    return any((folder / "locked").exists() for folder in _own_folders(repo, path))
+
+
+def remove(repo: Repo, path: Path) -> None:
+    """The caller has made sure that nothing in it is unsaved. It goes at one stroke, so a crash leaves no half."""
+    trash = path.with_name(f".{path.name}.gone")
+    shutil.rmtree(trash, ignore_errors=True)
+    if path.exists():
+        path.rename(trash)
+    for folder in (*_own_folders(repo, path), trash):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _own_folders(repo: Repo, path: Path) -> list[Path]:
+    """Git's records of this one worktree. `git worktree prune` would also drop the user's, on an unmounted disk."""
+    link = os.fsencode(path.resolve() / ".git")
+    records = repo.common.glob("worktrees/*/gitdir")
+    return [record.parent for record in records if os.fsencode(_target(record)) == link]
+
+
+def _target(record: Path) -> Path:
+    return (record.parent / os.fsdecode(record.read_bytes()).rstrip("\n")).resolve()

@@ -1,0 +1,100 @@
+"""Many tickets, each in its own worktree, landing one at a time on the run's branch."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from podium.model.events import Ending
+from podium.model.text import line, some
+from podium.model.work import Ticket
+from podium.workflows import isolation
+from podium.workflows.actions import Arrange, Site, Survey, TakeStock
+from podium.workflows.backlog_summary import closing, opening
+from podium.workflows.flow import Flow, Stuck, Waiting
+from podium.workflows.isolation import Delivery
+from podium.workflows.loop import Loop
+from podium.workflows.planning import Planned, ask_for_plan
+from podium.workflows.reports import Plan
+from podium.workflows.schedule import Place
+from podium.workflows.turns import Turns
+from podium.workflows.worktree_actions import CreateBranch
+
+
+def backlog(flow: Flow) -> Ending:
+    survey = flow.do(TakeStock(id=flow.id("base")))
+    assert survey.snapshot.head
+    plan = (
+        Plan(summary="The tickets as given.", tickets=flow.spec.tickets) if flow.spec.tickets else _split(flow, survey)
+    )
+    branch = flow.do(CreateBranch(id=flow.id("branch"), start=survey.snapshot.head))
+    places = flow.do(Arrange(id=flow.id("order"), tickets=plan.tickets))
+    flow.announce("opening", *opening(flow, survey, branch, plan))
+
+    crew = _Crew(flow, survey, branch, plan.tickets)
+    for place in places:
+        ticket = plan.tickets[place.index]
+        if delivery := flow.strand(place.key, partial(crew.take_on, place), ticket.id):
+            crew.done[ticket.id] = delivery
+    crew.slots.grant(flow)
+    crew.landing.grant(flow)
+    if len(crew.done) < len(places):
+        raise Waiting
+    return closing(flow, branch, plan, crew.done)
+
+
+def _split(flow: Flow, survey: Survey) -> Plan:
+    flow.board.enter("planning")
+    flow.say("Podium backlog: delegating to Senku to split the goal into tickets...")
+    site = Site(directory=flow.spec.root, checks=flow.spec.checks, base=survey.snapshot, last=survey.snapshot)
+    return ask_for_plan(flow, flow.id("plan", 1), site, {"digest": survey.digest, "splitting": True}).plan
+
+
+class _Crew:
+    def __init__(self, flow: Flow, survey: Survey, branch: str, tickets: Sequence[Ticket]) -> None:
+        self.digest, self.branch, self.tickets = survey.digest, branch, tickets
+        self.slots, self.landing = Turns(flow.spec.settings.max_parallel), Turns(1)
+        self.done: dict[str, Delivery] = {}
+
+    def take_on(self, place: Place, flow: Flow) -> Delivery:
+        ticket = self.tickets[place.index]
+        flow.board.phase = "waiting"
+        if parked := [id for id in ticket.depends_on if id in self.done and self.done[id].obstacle]:
+            flow.board.phase = "parked"
+            return Delivery(obstacle=f"Not started, since it depends on {some(parked)}.")
+        if any(id not in self.done for id in (*ticket.depends_on, *(self.tickets[n].id for n in place.after))):
+            raise Waiting
+        with self.slots.take(flow, flow.id("turn"), rank=-place.chain) as turn:
+            delivery = self._work(flow, ticket, turn.heard)
+        flow.board.phase = "parked" if delivery.obstacle else "landed"
+        flow.announce(
+            "end", f"[{flow.key}] " + (f"Parked. {line(delivery.obstacle)}" if delivery.obstacle else "Landed.")
+        )
+        return delivery
+
+    def _work(self, flow: Flow, ticket: Ticket, heard: int) -> Delivery:
+        flow.board.phase = "set-up"
+        site, set_up = isolation.cut(flow, self.branch)
+        context = self._context(flow, ticket)
+        try:
+            flow.say(f"Starting: {line(ticket.title)}")
+            flow.start(set_up)
+            if ticket.acceptance:
+                alone = Ticket(ticket.id, ticket.title, ticket.acceptance, files=ticket.files)
+                planned = Planned(Plan(summary="The ticket as given.", tickets=(alone,)), heard)
+            else:
+                flow.board.enter("planning")
+                planned = ask_for_plan(flow, flow.id("plan", 1), site, context)
+            base = flow.do(set_up)
+            loop = Loop(flow, isolation.settle(flow, site, base), planned, context, base)
+            return isolation.deliver(flow, loop, self.branch, line(ticket.title), self.landing)
+        except Stuck as reason:
+            return Delivery(directory=site.directory, obstacle=str(reason))
+
+    def _context(self, flow: Flow, ticket: Ticket) -> dict[str, Any]:
+        outcomes = [self.done[id].outcome for id in ticket.depends_on]
+        return {
+            "digest": self.digest,
+            "task": f"{ticket.title}\n\n{ticket.description}".strip(),
+            "goal": None if flow.spec.tickets else flow.spec.task,
+            "builds_on": [outcome.work.summary for outcome in outcomes if outcome and outcome.work],
+        }

@@ -29,6 +29,7 @@ BROKEN = {"test_a.py": "def test_a():\n    assert 1\n\n\ndef test_b():\n    asse
         ("export A=1\ncheck:\n\tgo vet .\n\tgo test .\n", ["make check"]),
         ("test: fmt\n\tgo test\nfmt:\n\tgo fmt ./...\n", [VET, "make -o fmt test"]),
         ("lint:\n\tgofmt -l -w .\ntest: tools\n\tgo test\ntools:\n\tgo install x@latest\n", [TEST, VET]),
+        ("test:\n\tuv run pytest\n", [TEST, VET]),
         ("test:\n\t@echo none yet\n", [TEST, VET]),
         ("test: test.c\n\tcc -o $@ test.c\n", [TEST, VET]),
     ],
@@ -97,6 +98,12 @@ def test_a_linter_that_fails_first_does_not_hide_the_tests(start, files):
     run = start(SUITE | files | {"lint.sh": "exit 1\n"})
     assert (run.base.verdict, run.base.tests.passed) == ("unverified", 1)
     assert ids(run.check(BROKEN).problems) == ["test_a.py::test_b"]
+
+
+def test_a_target_finds_the_tools_of_the_projects_virtual_environment(start, project):
+    project.write({".venv/bin/python": "", ".venv/bin/suite": "#!/bin/sh\n", ".gitignore": ".venv\n"})
+    (project.root / ".venv/bin/suite").chmod(0o755)
+    assert start({"Makefile": "test:\n\tsuite\n"}).base.verdict == "passed"
 
 
 def test_a_tool_that_a_recipe_lacks_is_missing_and_no_failure(start):

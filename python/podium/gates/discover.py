@@ -21,7 +21,7 @@ def find_checks(root: Path, settings: Settings) -> tuple[Check, ...]:
 
     @cache
     def steps(check: Check) -> set[tuple[str, ...]]:
-        return {tuple(step) for step in shell.deep_steps(check.run, root) if step[0] != "echo"}
+        return {tuple(step) for step in shell.deep_steps(check.run, root) if step[0] not in ("echo", "export")}
 
     @cache
     def runners(check: Check) -> set[Runner]:

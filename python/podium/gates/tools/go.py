@@ -19,7 +19,9 @@ from podium.model.checks import Check
 _OPTIONS = {"test": ["-json", "-count=1", "-failfast=false"], "vet": ["-json=false"], "build": []}
 _OUTCOMES: dict[str, Outcome] = {"pass": "passed", "fail": "failed", "skip": "skipped"}
 _COMPLAINT = re.compile(r"(?m)^(vet: )?([^\s:][^:\n]*\.\w+):(\d+)(?::\d+)?: (.*(?:\n\t.*)*)")
-_FRAMING = re.compile(r"(?m)^\s*(?:=== [A-Z]+ |--- (?:FAIL|PASS|SKIP): |FAIL\t|coverage: |-test\.shuffle ).*\n?")
+_FRAMING = re.compile(
+    r"(?m)^\s*(?:=== [A-Z]+ |--- (?:FAIL|PASS|SKIP): |(?:FAIL|ok  )\t|coverage: |-test\.shuffle ).*\n?"
+)
 _VOLATILE = re.compile(r"\d{4}/\d\d/\d\d \d\d:\d\d:\d\d[.\d]*|(?s:\ngoroutine \d+ .*)")
 
 
@@ -121,6 +123,9 @@ def _package(events: list[Event], home: Path | None, root: Path) -> Report:
     cases, ending = [], None
     for event in events:
         test, action = event.get("Test", ""), event["Action"]
+        # When a test exits with 0, go puts that test's name on the package's last event.
+        if action == "pass" and test in running and not any("--- PASS: " in line for line in printed[test]):
+            test = ""
         if action == "output":
             printed[test].append(event["Output"])
         elif action in ("run", "cont") and not test.startswith("Benchmark"):

@@ -69,7 +69,9 @@ def _cases(node: Element, suite: str, file: str, place: Callable[[str, str], str
     yield from inner
     counted = any(node.get(key, "").strip("0") for key in ("failures", "errors"))
     if failures or (counted and all(case.outcome != "failed" for case in inner)):
-        yield Case(place(file, name), "failed", message or "The report counts a failure outside any test.", reasons)
+        # Its numbers often count the failed tests, so they change when one is fixed.
+        message = message or "The report counts a failure outside any test."
+        yield Case(place(file, name), "failed", message, re.sub(r"\d+", "", reasons))
 
 
 def _places(root: Path) -> Callable[[str, str], str]:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from podium.gates import shell
 from podium.gates.rules import Rules
+from podium.gates.tools.python import VIRTUAL_ENVIRONMENTS
 from podium.gates.tools.tool import Tool
 from podium.model.checks import Check, Kind
 
@@ -29,7 +31,7 @@ _UNFIT = re.compile(
     # It installs, publishes, or never ends.
     r"\b(?:(?:pip3?|pipx|go|cargo|npm|pnpm|yarn|bun|poetry|pdm|pipenv|bundle|gem|apt|apt-get|brew) (?:-\S+ )*"
     r"(?:install|i|ci|add|get|update|publish)|uv (?:sync|lock|venv)|-m (?:venv|build)"
-    r"|virtualenv|rustup \w+ (?:add|install)"
+    r"|virtualenv|uvx|[tn]ox|hatch|rustup \w+ (?:add|install)"
     r"|sudo|docker (?:build|buildx|push)|git (?:push|commit|add|checkout|clean|reset|stash)"
     r"|cargo watch|pre-commit)(?: |$)| --watch(?:All)?(?: |$)"
     # It rewrites the source.
@@ -48,9 +50,20 @@ def _finder(program: str) -> Callable[[Path], list[Check]]:
         for names, kind in _TARGETS:
             for name in [name for name in names if name in rules.targets][:1]:
                 found += _checks(program, name, kind, rules, root)
-        return [check for check in found if _is_fit(check, program, root)]
+        return [_in_environment(check, root) for check in found if _is_fit(check, program, root)]
 
     return find
+
+
+def _environment(root: Path) -> str | None:
+    return next((folder for folder in VIRTUAL_ENVIRONMENTS if (root / folder / "bin/python").exists()), None)
+
+
+def _in_environment(check: Check, root: Path) -> Check:
+    """People run their targets with the project's virtual environment active."""
+    if folder := _environment(root):
+        return replace(check, run=f'export PATH="$PWD/{folder}/bin:$PATH" UV_NO_SYNC=1 && {check.run}')
+    return check
 
 
 def _checks(program: str, target: str, kind: Kind, rules: Rules, root: Path) -> list[Check]:
@@ -122,6 +135,9 @@ def _is_fit(check: Check, program: str, root: Path) -> bool:
     steps = shell.steps(check.run, root)
     idle = ("echo", "mkdir", "true", ":", "exit", "false")
     works = any(step[0] not in idle and step not in shell.split(check.run) for step in steps)
+    # It would make an environment where there is none.
+    if not _environment(root) and any(step[:2] == ["uv", "run"] for step in steps):
+        return False
     is_line = program not in check.run.split()
     return (works or is_line) and not any(_UNFIT.search(" ".join(step)) for step in shell.deep_steps(check.run, root))
 

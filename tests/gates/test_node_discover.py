@@ -47,7 +47,7 @@ def test_checks_come_from_scripts_and_installed_tools(project, files, commands):
         ("cross-env A=1 B=2 nyc --reporter=text _mocha", True),
         ("node --expose-gc node_modules/mocha/bin/mocha.js", True),
         ("pnpm exec mocha", True),
-        ("lerna exec mocha", False),
+        ("A=1 lerna exec mocha", False),
         ("rm -rf mocha", False),
         ("node tools/prepare.js mocha", False),
         ("mocha-headless", False),

@@ -2,6 +2,7 @@
 
 import json
 import os
+from pathlib import Path
 
 import pytest
 
@@ -192,3 +193,23 @@ def test_bun_reports_each_test_and_writes_no_snapshot(begin, project):
 def test_bun_stopping_at_an_old_failure_proves_nothing(begin):
     files = package(test="bun test --bail") | {"bun.lock": ""}
     assert begin(files | suite("jest", ZERO, OLD, SUMS)).base.verdict == "unverified"
+
+
+def test_pnpm_fetches_no_other_version_of_itself_even_inside_a_script(begin):
+    manifest = {"packageManager": "pnpm@10.28.0", "scripts": {"test": "pnpm run unit", "unit": "pnpm -v && mocha"}}
+    run = begin({"package.json": json.dumps(manifest)} | suite("mocha", SUMS))
+    assert run.base.verdict == "passed"
+    assert "10.28.0" not in Path(run.base.checks[0].log).read_text()
+
+
+@pytest.mark.parametrize(
+    ("script", "verdict"),
+    [
+        ("mocha test/a.test.js && mocha test/b.test.js", "passed"),
+        ("mocha test/b.test.js && mocha test/a.test.js", "unverified"),
+        ("sh first.sh && mocha test/a.test.js", "unverified"),
+    ],
+)
+def test_an_old_failure_is_excused_only_if_it_kept_nothing_from_running(begin, script, verdict):
+    files = suite("mocha", SUMS) | suite("mocha", ZERO, OLD, name="b") | {"first.sh": "mocha test/b.test.js\n"}
+    assert begin(package(test=script) | files).base.verdict == verdict

@@ -11,7 +11,8 @@ function listen(runner) {
   const cases = [];
   const record = (outcome) => (test, error) => {
     // A hook's title names the test that it ran for, which changes as tests are added.
-    const names = test.titlePath().map((name) => (test.type === "hook" ? name.replace(/( hook.*?) for ".*/s, "$1") : name));
+    const steady = (name) => (test.type === "hook" ? name.replace(/( hook.*?) for ".*/s, "$1") : name);
+    const names = test.titlePath().map(steady);
     const details = { errors: [describe(error)], retried: test.currentRetry?.() > 0 };
     cases.push(testCase(test.file ?? test.parent?.file, names, outcome, details));
   };

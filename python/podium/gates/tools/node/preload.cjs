@@ -1,19 +1,28 @@
 // Every Node process of a check loads this first. If the process is a known tool, its options are changed
 // so that it reports to Podium, runs everything once, and rewrites nothing.
-const { existsSync, realpathSync } = require("fs");
+const { existsSync, mkdirSync, realpathSync, writeFileSync } = require("fs");
 const { join } = require("path");
+const { pathToFileURL } = require("url");
 
 const own = (name) => join(__dirname, name);
+
+// Vitest takes a reporter from the project or from a package, so this one gets a package beside the reports.
+function asPackage(name) {
+  const folder = join(require("./report.cjs").given.reports, "node_modules", `podium-${process.pid}`);
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, name), `export { default } from ${JSON.stringify(pathToFileURL(own(name)))};`);
+  return join(folder, name);
+}
 
 // `entry` is the program's path under node_modules. `drop` matches whole options, `valued` those followed by a value,
 // and `idle` the words with which the tool checks nothing. The file of the tool's name saves the report.
 const TOOLS = {
   jest: {
-    entry: /^jest(?:-cli)?\/bin\/jest\.js$/,
+    entry: /^(?:jest(?:-cli)?\/bin\/jest|react-scripts\/scripts\/test)\.js$/,
     idle: /^--(?:clearCache|showConfig|listTests)$/,
     drop: /^(?:-b|-u|--(?:no-)?(?:bail|ci|watch|watchAll|watch-all|updateSnapshot|update-snapshot))$/,
     valued: /^--testResultsProcessor$/,
-    add: () => ["--bail=0", "--ci", `--testResultsProcessor=${own("jest.cjs")}`],
+    add: () => ["--bail=0", "--ci", "--watchAll=false", `--testResultsProcessor=${own("jest.cjs")}`],
   },
   vitest: {
     entry: /^vitest\/vitest\.mjs$/,
@@ -23,7 +32,7 @@ const TOOLS = {
       "--run",
       "--bail=0",
       ...(words.some((word) => word.startsWith("--reporter")) ? [] : ["--reporter=default"]),
-      `--reporter=${own("vitest.cjs")}`,
+      `--reporter=${asPackage("vitest.mjs")}`,
     ],
   },
   mocha: {

@@ -18,15 +18,24 @@ _FOREIGN = re.compile(r"\b(?:pytest|unittest|tox|go test|cargo test)\b")
 _NO_INSTALLING = {
     "COREPACK_ENABLE_NETWORK": "0",
     "COREPACK_ENABLE_AUTO_PIN": "0",
-    "npm_config_manage_package_manager_versions": "false",
+    # In lower case, pnpm would blank this for the pnpm that a script starts.
+    "NPM_CONFIG_MANAGE_PACKAGE_MANAGER_VERSIONS": "false",
     "npm_config_verify_deps_before_run": "false",
     "pnpm_config_verify_deps_before_run": "false",
 }
 # Only what runs one command once and hands on its exit code: after `lerna exec jest` fails, more may be left to run.
 _WRAPPER = (
-    r"\w+=.*?|env|cross-env|npx|bunx|(?:npm|pnpm|yarn)(?: exec| run)?|bun run|--"
+    r"\w+=\S*(?: -\S+)*|env|cross-env|npx|bunx|(?:npm|pnpm|yarn)(?: exec| run)?|bun run|--"
     r"|(?:\S*/)?(?:node|tsx|c8|nyc|dotenv)(?: -\S+(?: [^-\s]\S*)??)*"
 )
+_SCRIPT_RUNNER = re.compile(r"(?:^| )(?:npm|pnpm|yarn|run-[sp]|npm-run-all|lerna|turbo|nx|concurrently|sh|bash) ")
+
+
+def may_hide_last_step(launch: Launch, command: str) -> bool:
+    """Whether a failure that seems to come from the last step may come from an earlier one that cannot be seen into."""
+    *earlier, last = [" ".join(step) for step in launch.steps] or [""]
+    unseen = any(_SCRIPT_RUNNER.search(step) and not re.search(command, step) for step in earlier)
+    return unseen and re.search(command, last) is not None
 
 
 def calling(program: str) -> str:
@@ -43,7 +52,7 @@ def variables(launch: Launch, environment: Mapping[str, str]) -> dict[str, str]:
     # npm warns of every setting that it does not know.
     uses_pnpm = "pnpm" in launch.check.run or (launch.root / "pnpm-lock.yaml").exists()
     return {
-        **{name: value for name, value in _NO_INSTALLING.items() if uses_pnpm or "npm_" not in name},
+        **{name: value for name, value in _NO_INSTALLING.items() if uses_pnpm or "COREPACK" in name},
         "PODIUM_NODE": json.dumps(given, ensure_ascii=False),
         "NODE_OPTIONS": f"{environment.get('NODE_OPTIONS', '')} {options}".lstrip(),
     }
@@ -70,10 +79,14 @@ def reporting(name: str, command: str, kind: Kind = "tests") -> Runner:
         if not reports:
             return None
         starts = [runner.runs(step) for step in launch.steps]
+        cases = [case for report in reports for case in report.cases]
+        diagnostics = [found for report in reports for found in report.diagnostics]
+        failed = bool(diagnostics) or any(case.outcome == "failed" for case in cases)
+        hidden = failed and may_hide_last_step(launch, command)
         return Report(
-            cases=[case for report in reports for case in report.cases],
-            diagnostics=[found for report in reports for found in report.diagnostics],
-            complete=all(report.complete for report in reports),
+            cases=cases,
+            diagnostics=diagnostics,
+            complete=all(report.complete for report in reports) and not hidden,
             last=any(starts[-1:]) and sum(starts) == len(reports),
         )
 

@@ -6,9 +6,10 @@ import re
 from collections.abc import Callable
 
 from podium.gates.receipt import Diagnostic
-from podium.gates.tools.node.preload import calling, reporting, variables
+from podium.gates.tools.node.preload import calling, may_hide_last_step, reporting, variables
 from podium.gates.tools.tool import Launch, Report, Runner, Tool
 
+_TSC = calling("tsc|vue-tsc|tsgo")
 _TSC_ERROR = re.compile(
     # A workspace's runner puts the package's name before each line.
     r"(?m)^(?:.*?: )??(?:(?P<path>[^\s:][^:\n]*?)(?:\((?P<line>\d+),\d+\):|:(?P<pretty>\d+):\d+ -) )?"
@@ -27,7 +28,7 @@ def _read_tsc(launch: Launch) -> Report | None:
     ]
     # After an error in its settings or in syntax, tsc checks no types.
     checked = any(not one.path.endswith(".json") and not _TSC_SYNTAX.fullmatch(one.code) for one in found)
-    return Report(diagnostics=found, complete=checked) if found else None
+    return Report(diagnostics=found, complete=checked and not may_hide_last_step(launch, _TSC)) if found else None
 
 
 def _vite_test(text: str) -> object:
@@ -40,7 +41,7 @@ def _whole(*patterns: str) -> dict[str, Callable[[str], object]]:
 
 NODE_TEST = Tool(runner=reporting("node", r"(?:^|[ /])(?:node|tsx) (?:\S+ )*--test(?: |$)"))
 JEST = Tool(
-    runner=reporting("jest", calling("jest")),
+    runner=reporting("jest", calling("jest|react-scripts test")),
     configuration=_whole("jest.config.*", "jest.*.config.*", "jest.setup.*", "jest-preset.*"),
 )
 VITEST = Tool(
@@ -57,7 +58,7 @@ ESLINT = Tool(
     configuration=_whole(".eslintrc*", ".eslintignore", "eslint.config.*", "eslint-suppressions.json"),
 )
 TSC = Tool(
-    runner=Runner(calling("tsc|vue-tsc|tsgo"), _read_tsc, "types", variables, absent=r"\btsc: (?:command )?not found"),
+    runner=Runner(_TSC, _read_tsc, "types", variables, absent=r"\btsc: (?:command )?not found"),
     configuration=_whole("tsconfig*.json", "jsconfig.json"),
 )
 TOOLS = (NODE_TEST, JEST, VITEST, MOCHA, ESLINT, TSC)

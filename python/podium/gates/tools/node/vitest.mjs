@@ -1,10 +1,12 @@
 // A reporter for Vitest.
-const { describe, save, testCase } = require("./report.cjs");
+import report from "./report.cjs";
+
+const { describe, save, testCase } = report;
 
 const OUTCOMES = { pass: "passed", fail: "failed" };
 const isUnfinished = ({ mode, result }) => mode === "run" && !["pass", "fail", "skip", "todo"].includes(result?.state);
 
-module.exports = class {
+export default class {
   onInit(vitest) {
     this.vitest = vitest;
     // No option says this in every version.
@@ -39,4 +41,4 @@ module.exports = class {
     }
     save("vitest", { cases, complete });
   }
-};
+}

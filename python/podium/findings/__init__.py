@@ -1,0 +1,1 @@
+"""Turn several reviewers' lists into one. Pure."""

@@ -25,7 +25,7 @@ def scripts(**scripts):
             ["npm run build", "npm test", "npm run typecheck", "npm run lint"],
         ),
         (scripts(test='echo "Error: no test specified" && exit 1'), []),
-        (scripts(lint="npm run tidy", tidy="eslint --fix ."), []),
+        (scripts(lint="npm run tidy", tidy="prettier --write ."), []),
         ({"package.json": "{"}, []),
     ],
 )

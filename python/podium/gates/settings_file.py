@@ -31,7 +31,15 @@ Reader = Callable[[Node, str], Any]
 """Given a value and the name of its setting."""
 
 
-def parse(content: bytes) -> Settings:
+class LineError(UserError):
+    """Keeps its parts, so that a reader of another YAML file can name that one."""
+
+    def __init__(self, line: int, why: str) -> None:
+        super().__init__(f"{SETTINGS_FILE}, line {line}: {why}")
+        self.line, self.why = line, why
+
+
+def compose(content: bytes) -> Node | None:
     try:
         # To YAML the `!` of `! grep TODO` is a tag. It would vanish, and the check would mean the opposite.
         for token in yaml.scan(content, yaml.SafeLoader):
@@ -39,12 +47,17 @@ def parse(content: bytes) -> Settings:
                 raise _error(token.start_mark.line + 1, "YAML drops a leading `!`. Put the value in quotes.")
             if isinstance(token, yaml.ScalarToken) and token.plain and token.start_mark and "\xa0" in token.value:
                 raise _error(token.start_mark.line + 1, "this line has a no-break space. Use ordinary spaces.")
-        document = yaml.compose(content, yaml.SafeLoader)
+        document: Node | None = yaml.compose(content, yaml.SafeLoader)
     except ReaderError as error:
         line = content[: error.position].count(b"\n") + 1
         raise _error(line, "this is not UTF-8 text. Save the file as UTF-8, without control characters.") from None
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error) from None
+    return document
+
+
+def parse(content: bytes) -> Settings:
+    document = compose(content)
     if document is None or _is(document, "null"):
         return Settings()
     readers: dict[str, Reader] = {
@@ -205,4 +218,4 @@ def _at(node: Node, message: str) -> UserError:
 
 
 def _error(line: int, message: str) -> UserError:
-    return UserError(f"{SETTINGS_FILE}, line {line}: {message}")
+    return LineError(line, message)

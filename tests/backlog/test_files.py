@@ -85,6 +85,10 @@ def test_the_three_formats_give_the_same_tickets():
     assert read("b.md", "\ufeff" + markdown.replace("\n", "\r\n")) == expected
 
 
+def test_a_title_is_one_line_without_control_characters():
+    assert read("b.json", json.dumps(["One\ntwo\0"])) == (Ticket("t1", "One two"),)
+
+
 def test_numbers_stay_as_typed():
     text = '[{"id": 1.10, "title": "a"}, {"id": 1.1, "title": "b", "depends_on": 1.10}]'
     assert graph("b.json", text) == graph("b.yaml", text) == {"1.10": [], "1.1": ["1.10"]}
@@ -105,6 +109,10 @@ def test_a_merge_key_brings_its_dependencies():
         " (depends on db)",
         " - depends on: `db`",
         " (after db)",
+        " (depnds on db)",
+        " (priority: high, depends on: db)",
+        " (id: t2 depends on: db)",
+        "\n\xa0\xa0depends\xa0on:\xa0db",
         ", which depends on db.",
         "\n  Depends on: Store it",
         "\n  - **Depends on:** #db",
@@ -150,7 +158,7 @@ REFUSED = [
     ("b.yaml", "- title: A\n  title: B", "line 2: .*twice"),
     ("b.yaml", "- title: A\n  depends_on: #12", "line 2: .*quotes"),
     ("b.yaml", "- Fix issue #12", "line 1: .*quotes"),
-    ("b.yaml", "- Docs: add more", "line 1: .*quotes"),
+    ("b.yaml", "- Docs: add more", "line 1: .*no title.*quote"),
     ("b.yaml", "- title: A\n\tid: a", "line 2: .*tab"),
     ("b.yaml", '- "\\UFFFFFFFF"', "escape"),
     ("b.json", '["A",\n B]', "line 2: .*not valid JSON"),

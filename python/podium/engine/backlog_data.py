@@ -79,8 +79,8 @@ def _entry(node: Node) -> Entry:
                 why = "Podium would lose what it says. Use `depends_on` or `acceptance`, in one flat list of tickets."
                 raise _at(key, f"`{line(key.value, 60)}` is not a field, and {why}")
     if not entry.title and not entry.done:
-        keys = line(", ".join(key.value for key, _ in pairs)) or "nothing"
-        raise _at(node, f"a ticket has {keys} but no `title`. Add one. A title that holds `: ` needs quotes.")
+        keys = line(", ".join(key.value for key, _ in pairs if field_of(key.value) != "title")) or "nothing"
+        raise _at(node, f"the ticket with {keys} has no title. Add `title`, and quote one that holds `: `.")
     return entry
 
 
@@ -115,7 +115,7 @@ def _text(node: Node, name: str) -> str:
     if not isinstance(node, ScalarNode):
         raise _at(node, f"`{name}` must be text. Put quotes around a value that holds `: ` or starts with a bracket.")
     end = node.end_mark
-    if end and not node.style and _CUT_SHORT.match(end.buffer or "", end.pointer):
+    if end and not node.style and _CUT_SHORT.match(end.buffer or "", end.pointer or 0):
         raise _at(
             node, "YAML drops everything from ` #` on. Put the value in quotes, or a space after a comment's `#`."
         )

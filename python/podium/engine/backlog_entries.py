@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
-from podium.model.text import line, some
+from podium.model.text import inert, line, some
 from podium.model.work import Ticket
 from podium.workflows.planning import graph_objection
 
@@ -117,7 +117,8 @@ def _by_id(entries: Sequence[Entry]) -> dict[str, Entry]:
 
 def _ticket(id: str, by_id: Mapping[str, Entry], known: Mapping[str, str]) -> Ticket:
     entry = by_id[id]
-    if not entry.title:
+    title = " ".join(inert(entry.title).split())
+    if not title:
         raise Refusal(f"ticket {line(id)} has no title. Give it one, or remove it.", entry.line)
     needs = [name for text in entry.depends_on for name in _names(text, known)]
     if unknown := [name for name in needs if name not in by_id]:
@@ -128,7 +129,7 @@ def _ticket(id: str, by_id: Mapping[str, Entry], known: Mapping[str, str]) -> Ti
         )
     needs += [name for text in entry.mentions for name in _names(text, known) if name in by_id and name != id]
     depends_on = tuple(name for name in dict.fromkeys(needs) if not by_id[name].done)
-    return Ticket(id, entry.title, tuple(entry.acceptance), entry.description, tuple(entry.files), depends_on)
+    return Ticket(id, title, tuple(entry.acceptance), entry.description, tuple(entry.files), depends_on)
 
 
 def _names(text: str, known: Mapping[str, str], separators: Sequence[str] = (r"[,;\n]", r" and | & ")) -> Iterator[str]:

@@ -23,9 +23,12 @@ _ITEM = re.compile(
 _LABEL = re.compile(r"[*_`(]*(?P<key>[A-Za-z][A-Za-z _-]{0,24})[*`]*:(?:\*\*|__)?\s*(?P<value>.*)")
 _DEPENDS = r"(?:depends[ _-]?on|blocked[ _-]by)\b"
 _BARE_DEPENDS = re.compile(rf"[*_(]*(?P<key>{_DEPENDS})[*_]*\s+(?P<value>.*)", re.IGNORECASE)
-_MENTION = re.compile(rf"(?:\b{_DEPENDS}|(?:^|\()(?:after|needs|requires)\b):?([^()]*)", re.IGNORECASE)
+_MENTION = re.compile(
+    r"(?:\b(?:dep[end]{2}\w*(?:[ -]on)?|deps|blocked[ _-]by)|(?:^|\()(?:after|needs|requires))\b:?([^()]*)",
+    re.IGNORECASE,
+)
 _ASIDE = re.compile(r" ?\(([^()]*)\)")
-_NEXT_LABEL = re.compile(rf"[,;] *(?=[A-Za-z _-]{{1,25}}:|{_DEPENDS})", re.IGNORECASE)
+_NEXT_LABEL = re.compile(rf"[,;] *(?=[A-Za-z _-]{{1,25}}:)|[,;]? (?={_DEPENDS})", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,8 @@ class _Line:
 
 
 def from_markdown(content: bytes) -> list[Entry]:
-    lines = list(_lines(re.sub(r"\r\n?", "\n", content.decode("utf-8-sig"))))
+    text = re.sub(r"\r\n?", "\n", content.decode("utf-8-sig"))
+    lines = list(_lines(text.replace("\N{NO-BREAK SPACE}", " ")))
     has_boxes = any(line.box is not None for line in lines)
     entries, at, under_done = [], 0, False
     while at < len(lines):
@@ -143,7 +147,7 @@ def _title(head: _Line, entry: Entry) -> str:
     """Moves the fields in it to the entry."""
 
     def take(aside: re.Match[str]) -> str:
-        if not _labelled(aside[1], None if entry.done else head.number)[0]:
+        if not any(_labelled(part, None if entry.done else head.number)[0] for part in _NEXT_LABEL.split(aside[1])):
             return aside[0]
         _add_fields(entry, aside[1], head.number)
         return ""

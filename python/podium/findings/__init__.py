@@ -1,1 +1,0 @@
-"""Turn several reviewers' lists into one. Pure."""

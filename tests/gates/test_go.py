@@ -37,6 +37,27 @@ def test_an_old_failure_neither_blocks_nor_hides_a_new_one(start, monkeypatch):
     assert '"Action"' not in log
 
 
+def test_tests_are_found_by_the_names_that_go_prints(start):
+    rows = 'func TestRows(t *testing.T) {\n\tt.Run("a/b", func(t *testing.T) {})\n\tt.Run("bad", TestOld)\n}\n'
+    run = start(RED | {"calc/rows_test.go": HEAD + rows, "other/a_test.go": HEAD + "func TestOld(t *testing.T) {}\n"})
+    expected = {
+        "TestAdd": "passed",
+        "TestAdd/one_and_two": "passed",
+        "TestAdd/one and two": "passed",
+        "calc/calc_test.go::TestAdd/one_and_two": "passed",
+        "./calc::TestAdd/one_and_two": "passed",
+        "TestRows/a/b": "passed",
+        "TestRows/bad": "failed",
+        "TestRows": "failed",
+        "calc.TestOld": "failed",
+        "other.TestOld": "passed",
+        "TestOld": None,
+        "TestAdd/three": None,
+        "other.TestAdd": None,
+    }
+    assert run.gate.outcomes(run.base, expected) == expected
+
+
 def test_results_never_come_from_the_cache_and_goflags_stays_as_it_is(start, tmp_path):
     counter = tmp_path / "counter"
     body = f'exec.Command("sh", "-c", "echo ran$GOFLAGS >> {counter}").Run()'

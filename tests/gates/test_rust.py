@@ -51,6 +51,24 @@ def test_unit_integration_and_doc_tests_of_a_workspace_all_run_past_an_old_failu
     assert '"reason"' not in Path(found.checks[0].log).read_text()
 
 
+def test_tests_are_found_by_the_names_that_cargo_prints(start):
+    deep = {"src/lib.rs": "pub mod math;\nmod deep;\n", "src/deep/mod.rs": ADD + UNIT.replace("3)", "4)")}
+    run = start(WORKSPACE | deep)
+    expected = {
+        "math::tests::adds": "passed",
+        "crate::math::tests::adds": "passed",
+        "src/math.rs::math::tests::adds": "passed",
+        "src/math.rs - math::add (line 1)": "passed",
+        "deep::tests::adds": "failed",
+        "whole::sums": "passed",
+        "slow": "skipped",
+        "extra::other::panics": "passed",
+        "tests::adds": None,
+        "other::tests::adds": None,
+    }
+    assert run.gate.outcomes(run.base, expected) == expected
+
+
 def test_a_compile_error_is_one_diagnostic_and_removes_no_test(start):
     found = start(SMALL).check({"src/lib.rs": ADD.replace("+ b", "+ c") + UNIT})
     assert (ids(found.problems), found.weakenings) == (["src/lib.rs: E0425", "check:cargo test"], ())

@@ -20,7 +20,7 @@ def outcomes(cases: Sequence[Case], names: Iterable[str]) -> dict[str, Outcome |
     found: dict[str, Outcome | None] = {}
     for name in names:
         tidy = name.strip().strip("`").removeprefix("./").removesuffix("()")
-        fitting = exact.get(tidy) or loose.get(tidy) or loose.get(tidy.replace(" > ", "::"), [])
+        fitting = exact.get(tidy) or loose.get(tidy) or loose.get(_as_id(tidy), [])
         seen = {case.outcome for case in fitting}
         if len({case.function for case in fitting}) != 1:
             found[name] = None
@@ -32,7 +32,29 @@ def outcomes(cases: Sequence[Case], names: Iterable[str]) -> dict[str, Outcome |
 def _spellings(name: str) -> set[str]:
     path, *parts = name.split("::")
     ends = ["::".join(parts[start:]) for start in range(len(parts))]
-    return {*ends, ".".join(parts), *(f"{tail}::{end}" for tail in tails(path) for end in ends)}
+    found = {*ends, ".".join(parts)}
+    if path.endswith(".go"):
+        packages = tails(path.rpartition("/")[0])
+        found |= {f"{package}{mark}{'::'.join(parts)}" for package in packages for mark in (".", "::")}
+    elif path.endswith(".rs"):
+        modules = _rust_modules(path)
+        ends += ["::".join([*modules[start:], *parts]) for start in range(len(modules))]
+    return {*found, *ends, *(f"{tail}::{end}" for tail in tails(path) for end in ends)}
+
+
+def _rust_modules(path: str) -> list[str]:
+    """The folders and the file as a path of modules. A crate mostly has the name of the folder above `src`."""
+    names = path.removesuffix(".rs").replace("-", "_").split("/")
+    return [name for name in names if name not in ("src", "lib", "main", "mod")]
+
+
+def _as_id(name: str) -> str:
+    """Put what a runner prints in the form of a case's id."""
+    if subtest := re.fullmatch(r"((?:\S*?(?:\.|::))?(?:Test|Fuzz)\w*)/(.+)", name):
+        return f"{subtest[1]}[{subtest[2].replace(' ', '_')}]"
+    if example := re.fullmatch(r"(\S+\.rs) - (\S+?)(?: \(line \d+\))?", name):
+        return f"{example[1]}::doc::{example[2]}"
+    return name.replace(" > ", "::").removeprefix("crate::")
 
 
 def tails(path: str) -> list[str]:

@@ -64,6 +64,10 @@ class Weakening:
     mark: str = ""
     """Differs when the same id comes to cover another edit, which an earlier waiver then does not cover."""
 
+    @property
+    def group(self) -> str:
+        return self.id.partition(":")[0]
+
     def named_by(self, name: str) -> bool:
         """Whether `name` is this weakening's id, or a group of it such as `skipped` or `skipped:tests/test_a.py`."""
         return self.id == name or self.id.startswith((f"{name}:", f"{name}/"))

@@ -154,7 +154,7 @@ def test_make_gives_each_test_and_excuses_an_old_failure(start):
     assert ids(run.check(BROKEN).problems) == ["tests/test_calc.py::test_add"]
 
 
-@pytest.mark.parametrize("script", ["python -m pytest && false", "python -m pytest -x"])
+@pytest.mark.parametrize("script", ["python -m pytest && false", "PYTHONPATH=. python -m pytest -x"])
 def test_a_script_that_an_old_failure_may_have_stopped_is_unverified(start, script):
     assert start(RED | {"run.sh": script}, "sh run.sh").check(HONEST).verdict == "unverified"
 

@@ -55,5 +55,11 @@ def _configuration(repo: Repo, checks: Sequence[Check], paths: set[str]) -> Mapp
     for tool in TOOLS:
         if any(re.search(tool.command, command) for command in commands):
             for pattern, part in tool.configuration.items():
-                parts |= {path: part for path in paths if fnmatch(path.rpartition("/")[2], pattern)}
+                for path in (path for path in paths if fnmatch(path.rpartition("/")[2], pattern)):
+                    parts[path] = _both(parts[path], part) if path in parts else part
     return parts
+
+
+def _both(first: Callable[[str], object], second: Callable[[str], object]) -> Callable[[str], object]:
+    """Several tools can keep their settings in one file."""
+    return lambda text: (first(text), second(text))

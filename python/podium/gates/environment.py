@@ -27,7 +27,7 @@ def for_command(command: str, root: Path) -> dict[str, str]:
     # Otherwise an old failure that prints a set of strings reads differently in every run.
     variables.setdefault("PYTHONHASHSEED", "0")
     for folder in VIRTUAL_ENVIRONMENTS:
-        if f" {folder}/bin/" in f" {command}":
+        if re.search(rf"(?:^| )(?:\.\./)*{re.escape(folder)}/bin/", command):
             variables["PATH"] = os.pathsep.join([str(root / folder / "bin"), *os.get_exec_path()])
     return variables
 

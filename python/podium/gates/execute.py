@@ -77,6 +77,7 @@ class _Job(ExitStack):
         takes_arguments = "--" not in last and re.search(r"[\w./]$", command)
         for runner in self.runners:
             variables |= runner.variables(self.launch, variables)
+            command = runner.respell(command)
             if takes_arguments and runner.runs(last):
                 command = f"{command} {runner.arguments(self.launch)}".rstrip()
         return command, variables

@@ -66,6 +66,8 @@ class Runner:
     absent: str | None = None
     """A pattern for the last lines when it is not installed."""
     reads_junit: bool = False
+    respell: Callable[[str], str] = lambda command: command
+    """Keep the command from undoing `variables`."""
 
     def runs(self, step: Step) -> bool:
         return re.search(self.command, " ".join(step)) is not None

@@ -1,0 +1,54 @@
+import pytest
+
+OLD = "import os\n\nA: int = 'a'\n"
+FILES = {"pkg/__init__.py": OLD, "test_a.py": "def test_a():\n    pass\n", ".gitignore": ".venv\n"}
+RUFF = "[tool.ruff]\nfix = true\nlint.select = ['F']\n"
+TOOLS = {
+    "ruff": ("pyproject.toml", RUFF, "import re\n", "F401", "exclude = ['pkg']\n"),
+    "flake8": (".flake8", "[flake8]\nselect = F\n", "import re\n", "F401", "exclude = pkg\n"),
+    "mypy": ("mypy.ini", "[mypy]\npretty = true\n", "B: int = 'a'\n", "assignment", "ignore_errors = true\n"),
+    "pyright": ("pyproject.toml", "[tool.pyright]\n", "B: int = 'a'\n", "reportAssignmentType", "ignore = ['pkg']\n"),
+}
+
+
+@pytest.fixture(autouse=True)
+def _environment(project, runners):
+    (project.root / ".venv").symlink_to(runners / "python")
+
+
+def ids(items):
+    return [item.id for item in items]
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_old_errors_neither_block_nor_hide_new_ones_and_settings_are_watched(start, project, tool):
+    file, settings, error, code, looser = TOOLS[tool]
+    run = start(FILES | {file: settings})
+    honest = run.check({"pkg/__init__.py": f"# Moved down.\n{OLD}"})
+    assert (honest.verdict, honest.old_failures, honest.weakenings) == ("passed", (f"1 error of {tool}",), ())
+    broken = run.check({"pkg/__init__.py": OLD + error})
+    assert (broken.verdict, ids(broken.problems)) == ("failed", [f"pkg/__init__.py: {code}"])
+    assert project.read("pkg/__init__.py") == OLD + error
+    assert ids(run.check({file: settings + looser}).weakenings) == [f"config:{file}"]
+
+
+def test_a_newly_unformatted_file_fails_and_is_not_rewritten(start, project):
+    run = start(FILES | {"tox.ini": "[testenv:style]\ncommands = ruff format --check pkg\n"})
+    assert run.check({"pkg/b.py": "B = 1\n"}).verdict == "passed"
+    assert ids(run.check({"pkg/b.py": "B=1\n"}).problems) == ["pkg/b.py: unformatted"]
+    assert project.read("pkg/b.py") == "B=1\n"
+
+
+def test_an_old_error_that_stops_mypy_is_unverified(start):
+    run = start(FILES | {"mypy.ini": "[mypy]\nstrict = true\n", "pkg/b.py": "def (\n"})
+    assert run.check({"pkg/c.py": "C: int = 'c'\n"}).verdict == "unverified"
+
+
+def test_mypy_is_compared_inside_a_make_target(start):
+    run = start(FILES | {"Makefile": "typecheck:\n\tmypy --pretty pkg\n"})
+    assert run.base.verdict == "passed"
+    assert ids(run.check({"pkg/c.py": "C: int = 'c'\n"}).problems) == ["pkg/c.py: assignment"]
+
+
+def test_each_test_is_counted_once_under_xdist(start):
+    assert start(FILES, ".venv/bin/python -m pytest -p xdist.plugin -n 2").base.tests.passed == 1

@@ -1,6 +1,7 @@
 """A backlog on the sample project, and scripted agents for its tickets."""
 
 import json
+from pathlib import Path
 
 from podium.demo import sample
 from support.driver import edit
@@ -42,4 +43,37 @@ def start(driver, *tickets):
 
 def run(driver, *tickets, **agents):
     start(driver, *tickets)
-    return driver.play(**{"implement": loid(), "verify": OBSERVED} | agents)
+    return play(driver, **agents)
+
+
+CHECK = "! grep -rqs BROKEN --include='*.txt' . && ! { test -e oil.txt && test -e water.txt; }"
+
+
+def cheap(project, check=CHECK, **settings):
+    """Commit a one-line check, which fails on a text file that says BROKEN, and on oil.txt beside water.txt."""
+    project.commit({".claude/podium.yaml": json.dumps({"checks": {"test": check}} | settings)})
+
+
+def log(project, branch="podium-r1", format="%s"):
+    return project.git("log", "--reverse", f"--format={format}", f"main..{branch}").splitlines()
+
+
+def worktrees(project):
+    lines = project.git("worktree", "list", "--porcelain").splitlines()
+    return [Path(line.removeprefix("worktree ")) for line in lines if line.startswith("worktree ")][1:]
+
+
+def play(driver, until=None, **agents):
+    return driver.play(until, **{"implement": loid(), "verify": OBSERVED} | agents)
+
+
+def play_to(driver, step, **agents):
+    """Do every other step that comes due, and give this one."""
+    while True:
+        order = driver.json("next")
+        others = [one for one in order["dispatch"] if one["step"] != step]
+        if not others:
+            assert order["dispatch"], order
+            return order["dispatch"][0]
+        for one in others:
+            driver.do(one, **{"implement": loid(), "verify": OBSERVED} | agents)

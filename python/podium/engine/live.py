@@ -80,7 +80,8 @@ class Live:
     def step(self, id: str) -> Step[Any] | None:
         """The step if it still wants a result, and None if that moment has passed."""
         found = next((step for step in self.steps() if step.id == id), None)
-        if not found and id not in self.flow.actions and id not in self.run.overrides:
+        over = (self.flow.actions, self.run.results, self.run.given_up, self.run.overrides)
+        if not found and not any(id in known for known in over):
             due = ", ".join(step.id for step in self.steps()) or "none"
             raise UserError(f"Run {self.run.id} has no step {line(id)}. Steps that are due: {due}.")
         return found
@@ -91,6 +92,11 @@ class Live:
             if self.flow.ending:
                 self.append(e.Ended(self.flow.ending))
                 return
+            if lost := [(id, why) for id, action in self.flow.due.items() if (why := worktrees.loss(action))]:
+                for id, why in lost:
+                    self.lose(id, why, counts=False, gone=False)
+                    self.append(e.GaveUp(id, why))
+                continue
             effect = next((action for action in self.flow.due.values() if isinstance(action, Effect)), None)
             if effect is None:
                 return

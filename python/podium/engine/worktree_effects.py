@@ -1,22 +1,27 @@
 """The engine's work on a run's branch and worktrees. Each effect can be cut short at any point and done again."""
 
+import re
 import shutil
 from dataclasses import replace as changed
 from pathlib import Path
 
+from msgspec.json import decode
 from msgspec.structs import replace
 
 from podium.engine import worktrees
 from podium.engine.effects import gate_of, keep, perform
+from podium.gates import made
+from podium.gates.gate import Gate
 from podium.git import branch, diff, linked, snapshot
-from podium.git.names import readable
+from podium.git.names import is_secret_like, readable
 from podium.git.repo import Repo
 from podium.model.run import Run
 from podium.model.text import some
 from podium.workflows import worktree_actions as a
-from podium.workflows.actions import Site
+from podium.workflows.actions import Site, Survey
 
 LOCAL_INSTRUCTIONS = ("CLAUDE.local.md", ".claude/settings.local.json")
+_LANDING = re.compile(r"\.land\.\d+$")
 
 
 @perform.register
@@ -26,7 +31,7 @@ def _create_branch(effect: a.CreateBranch, repo: Repo, run: Run) -> str:
 
 @perform.register
 def _cut(effect: a.CutWorktree, repo: Repo, run: Run) -> a.Worktree:
-    worktree = linked.cut(repo, worktrees.folder_of(run) / effect.name, branch.tip(repo, effect.branch))
+    worktree = linked.cut(repo, worktrees.folder_of(run) / effect.name, _tip(repo, run, effect.branch))
     for name in LOCAL_INSTRUCTIONS:
         if (repo.root / name).is_file() and not (worktree.root / name).exists():
             (worktree.root / name).parent.mkdir(exist_ok=True)
@@ -36,7 +41,7 @@ def _cut(effect: a.CutWorktree, repo: Repo, run: Run) -> a.Worktree:
 
 @perform.register
 def _catch_up(effect: a.CatchUp, repo: Repo, run: Run) -> Site:
-    site, tip = effect.site, branch.tip(repo, effect.branch)
+    site, tip = effect.site, _tip(repo, run, effect.branch)
     if tip == site.base.head:
         return site
     assert site.base.head
@@ -52,28 +57,57 @@ def _catch_up(effect: a.CatchUp, repo: Repo, run: Run) -> Site:
 
 @perform.register
 def _land(effect: a.Land, repo: Repo, run: Run) -> a.Landing:
-    site, worktree = effect.site, Repo(Path(effect.site.directory), repo.common)
+    site, gate = effect.site, gate_of(effect.site, repo, run)
     assert site.base.head
     changes = diff.changed(repo, site.base.tree, site.last.tree)
-    # A snapshot holds such a file raw: a large file outside LFS, or a secret that should have been encrypted.
-    if raw := linked.filtered(worktree, [change.path for change in changes if change.status != "deleted"]):
-        return a.Landing(
-            None, f"It is verified, but changes files that need a git filter ({some(raw)}). Commit it yourself."
-        )
-    if inner := [change.path for change in changes if (worktree.root / change.path / ".git").exists()]:
-        return a.Landing(
-            None, f"It is verified, but moves a submodule ({some(inner)}). Push that, then commit it yourself."
-        )
     if not changes:
         return a.Landing(None)
+    if obstacle := _unfit(gate, repo, [change.path for change in changes if change.status != "deleted"]):
+        return a.Landing(None, obstacle)
     tree = branch.with_change(repo, site.base.head, site.base.tree, site.last.tree)
     commit = branch.commit(repo, tree, site.base.head, effect.message, effect.at)
-    gate_of(site, repo, run).promote(site.last)
-    branch.move(repo, effect.branch, commit, site.base.head)
-    linked.rest_on(worktree, commit)
+    tip = _tip(repo, run, effect.branch)
+    if tip == site.base.head:
+        gate.promote(site.last)
+        branch.move(repo, effect.branch, commit, tip)
+    elif not branch.contains(repo, tip, commit):
+        return a.Landing(None, overtaken=True)
+    linked.rest_on(gate.repo, commit)
     return a.Landing(commit)
+
+
+def _unfit(gate: Gate, project: Repo, paths: list[str]) -> str | None:
+    """Why Podium must not be the one to commit these files."""
+    # A snapshot holds such a file raw: a large file outside LFS, or a secret that should have been encrypted.
+    if raw := linked.filtered(gate.repo, paths):
+        return f"It changes files that need a git filter ({some(raw)}). Commit it yourself."
+    if inner := [path for path in paths if (gate.repo.root / path / ".git").exists()]:
+        return f"It moves a submodule ({some(inner)}). Push that, then commit it yourself."
+    private = {*LOCAL_INSTRUCTIONS, *filter(is_secret_like, made.known(gate.store))}
+    if gate.settings.copy:
+        from podium.gates.provision import copied
+
+        private.update(copied(project.root, gate.settings))
+    assert gate.base
+    touched = sorted(private.intersection(paths))
+    if leaked := [path for path in touched if not project.git("ls-tree", gate.base.tree, "--", f":(literal){path}")]:
+        return f"It would commit files that you keep out of git ({some(leaked)}). Commit the rest yourself."
+    return None
+
+
+def _tip(repo: Repo, run: Run, name: str) -> str:
+    results = (result.event for result in reversed(run.results.values()))
+    landings = (decode(event.value, type=a.Landing) for event in results if _LANDING.search(event.step))
+    start = decode(run.results[f"{run.id}.base"].event.value, type=Survey).snapshot.head
+    assert start
+    return branch.tip(repo, name, next((one.commit for one in landings if one.commit), start))
 
 
 @perform.register
 def _remove(effect: a.RemoveWorktree, repo: Repo, run: Run) -> list[str]:
-    return worktrees.remove_if_saved(repo, run, Path(effect.directory))
+    return worktrees.remove_if_saved(repo, run.id, Path(effect.directory))
+
+
+@perform.register
+def _close(effect: a.Close, repo: Repo, run: Run) -> a.Account:
+    return effect.account

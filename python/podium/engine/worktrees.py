@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 from podium.gates import made
 from podium.gates.output import digest
@@ -11,6 +12,7 @@ from podium.git.names import readable
 from podium.git.repo import Repo
 from podium.model.places import data_home
 from podium.model.run import Run
+from podium.workflows.actions import Action, Site
 
 _FOLDER = re.compile(r".*-(r\d+)-[0-9a-f]{6}")
 
@@ -31,19 +33,26 @@ def run_at(root: Path) -> str | None:
     return found[1] if found else None
 
 
-def unsaved(worktree: Repo, run: Run) -> list[str]:
+def loss(action: Action[Any]) -> str | None:
+    """Why the action cannot be done, if somebody has deleted the worktree that it needs."""
+    site: Site | None = getattr(action, "site", None)
+    if not site or not site.isolated or Path(site.directory, ".git").exists():
+        return None
+    old, new = site.base.tree[:12], site.last.tree[:12]
+    return "Its worktree was deleted." + (f" `git diff {old} {new}` shows the work so far." if old != new else "")
+
+
+def unsaved(worktree: Repo, run: str) -> list[str]:
     """What would be lost with it: all but commits on a branch, and what set-up, checks and caches made."""
     now = snapshot.take(worktree)
     assert now.head
     committed = branch.as_snapshot(worktree, now.head)
     found = worktree.git("diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none", committed, now.tree)
-    paths = [*found.split("\0")[:-1], *made.by_others(Store(worktree, run.id))]
+    paths = [*found.split("\0")[:-1], *made.by_others(Store(worktree, run))]
     # A submodule's commits are kept inside it.
     inner = [path for path in snapshot.untracked(worktree, now) if _is_in_submodule(worktree.root, path)]
     if not worktree.git("for-each-ref", "--count=1", "--contains", now.head, "refs/heads", "refs/remotes", "refs/tags"):
         paths.append(f"commit {now.head[:8]}")
-    if linked.is_locked(worktree, worktree.root):
-        paths.append("a lock")
     return [readable(path) for path in dict.fromkeys([*paths, *inner])]
 
 
@@ -51,10 +60,15 @@ def _is_in_submodule(root: Path, path: str) -> bool:
     return any((root / folder / ".git").exists() for folder in Path(path).parents[:-1])
 
 
-def remove_if_saved(repo: Repo, run: Run, path: Path) -> list[str]:
+def remove_if_saved(repo: Repo, run: str, path: Path) -> list[str]:
     """Gives what keeps it."""
-    if path.exists() and (kept := unsaved(Repo(path, repo.common), run)):
-        return kept
+    if linked.is_locked(repo, path):
+        return ["a lock (`git worktree lock`)"]
+    if path.exists():
+        if not (path / ".git").exists():
+            return ["files that git no longer follows"]
+        if kept := unsaved(Repo(path, repo.common), run):
+            return kept
     linked.remove(repo, path)
     if path.parent.exists() and not any(path.parent.iterdir()):
         path.parent.rmdir()

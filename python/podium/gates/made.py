@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,36 +16,43 @@ _CACHE = re.compile(
     r"(?:^|/)(?:(?:__pycache__|\.\w+_cache|\.hypothesis|\.cache|node_modules|[^/]+\.egg-info)/"
     r"|\.coverage$|\.DS_Store$|\.eslintcache$|[^/]+\.(?:pyc|tsbuildinfo)$)"
 )
+# The first is the convention by which Cargo and others mark a folder as safe to lose.
+_CACHE_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg")
 
 
 @contextmanager
 def recording(store: Store, *, afresh: bool = False) -> Iterator[None]:
     """Note what appears during the block. With `afresh`, nobody has worked there yet, so everything counts."""
-    known = store.load("made", set[str])
-    if known is None and not afresh:
+    if not afresh and store.load("made", set[str]) is None:
         yield
         return
     before = set() if afresh else _outside_git(store)
     try:
         yield
     finally:
-        store.save("made", sorted((known or set()) | (_outside_git(store) - before)))
+        store.save("made", sorted(known(store) | (_outside_git(store) - before)))
+
+
+def known(store: Store) -> set[str]:
+    return store.load("made", set[str]) or set()
 
 
 def by_others(store: Store) -> list[str]:
-    known = tuple(store.load("made", set[str]) or ())
-    folders = tuple(path for path in known if path.endswith("/"))
-    entries = _outside_git(store).difference(known)
-    return sorted(
-        path for path in entries if not (path.startswith(folders) or _CACHE.search(path) or _is_cache(store, path))
-    )
-
-
-def _is_cache(store: Store, path: str) -> bool:
-    """The tag is the convention by which Cargo and others mark a folder as safe to lose."""
-    return path.endswith("/") and (store.repo.root / path / "CACHEDIR.TAG").is_file()
+    return sorted(_outside_git(store) - known(store))
 
 
 def _outside_git(store: Store) -> set[str]:
-    listing = store.repo.git("ls-files", "-z", "--others", "--directory", "--no-empty-directory")
-    return set(map(readable, split(listing)))
+    """File by file, since somebody's work can lie in a folder that set-up made. Caches are left out."""
+    root, found = store.repo.root, set()
+    todo = split(store.repo.git("ls-files", "-z", "--others", "--directory", "--no-empty-directory"))
+    while todo:
+        path = todo.pop()
+        is_folder = path.endswith("/")
+        if _CACHE.search(path) or (is_folder and any((root / path / mark).is_file() for mark in _CACHE_MARKS)):
+            continue
+        if is_folder:
+            with os.scandir(root / path) as entries:
+                todo += [path + entry.name + "/" * entry.is_dir(follow_symlinks=False) for entry in entries]
+        else:
+            found.add(readable(path))
+    return found

@@ -24,10 +24,17 @@ def create(repo: Repo, name: str, start: str) -> str:
     return free
 
 
-def tip(repo: Repo, name: str) -> str:
-    if commit := repo.resolve(f"refs/heads/{name}"):
+def tip(repo: Repo, name: str, holding: str) -> str:
+    """Others may add to the branch, but `holding`, where the run left it, has to be on it still."""
+    commit = repo.resolve(f"refs/heads/{name}")
+    if commit and contains(repo, commit, holding):
         return commit
-    raise UserError(f"The run's branch {name} is gone. Restore it with `git branch {name} COMMIT`.")
+    state = f"was moved to {commit[:12]}, which drops commits" if commit else "is gone"
+    raise UserError(f"The run's branch {name} {state}. Restore it with `git branch -f {name} {holding[:12]}`.")
+
+
+def contains(repo: Repo, commit: str, ancestor: str) -> bool:
+    return commit == ancestor or not repo.git("rev-list", "--max-count=1", ancestor, f"^{commit}", "--")
 
 
 def move(repo: Repo, name: str, new: str, old: str | None) -> None:
@@ -38,6 +45,12 @@ def move(repo: Repo, name: str, new: str, old: str | None) -> None:
     if _is_checked_out(repo, name):
         raise UserError(f"The run's branch {name} is checked out, so Podium will not move it. Switch away from it.")
     repo.update_ref(ref, new, old or "")
+
+
+def unmerged(repo: Repo, pattern: str) -> list[str]:
+    """The branches of that pattern with commits that HEAD lacks."""
+    beyond = ("--no-merged=HEAD",) if repo.resolve("HEAD") else ()
+    return repo.git("for-each-ref", *beyond, "--format=%(refname:lstrip=2)", f"refs/heads/{pattern}").split()
 
 
 def _is_checked_out(repo: Repo, name: str) -> bool:

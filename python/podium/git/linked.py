@@ -65,6 +65,7 @@ def smudge(worktree: Repo) -> None:
     for path in paths:
         (worktree.root / path).unlink(missing_ok=True)
     if paths:
+        _unlocked(worktree)
         worktree.git("checkout-index", "--index", "-z", "--stdin", stdin=os.fsencode("".join(f"{p}\0" for p in paths)))
 
 
@@ -78,8 +79,13 @@ def remove(repo: Repo, path: Path) -> None:
     shutil.rmtree(trash, ignore_errors=True)
     if path.exists():
         path.rename(trash)
-    for folder in (*_own_folders(repo, path), trash):
+    for folder in (trash, *_own_folders(repo, path)):
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def listed(repo: Repo) -> list[Path]:
+    """Every linked worktree that git has a record of, whether or not its folder is still there."""
+    return sorted(_target(record).parent for record in repo.common.glob("worktrees/*/gitdir"))
 
 
 def _own_folders(repo: Repo, path: Path) -> list[Path]:

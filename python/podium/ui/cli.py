@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from podium.model.errors import UserError
-from podium.ui import check_commands, run_commands
+from podium.ui import check_commands, clean_command, run_commands
 
 
 class Podium(click.Group):
@@ -20,7 +20,7 @@ class Podium(click.Group):
             ctx.exit(2)
 
 
-@click.group(cls=Podium, commands=[*run_commands.COMMANDS, *check_commands.COMMANDS])
+@click.group(cls=Podium, commands=[*run_commands.COMMANDS, *check_commands.COMMANDS, *clean_command.COMMANDS])
 def cli() -> None:
     """Take a coding task through a team of agents, and say "verified" only with proof."""
 

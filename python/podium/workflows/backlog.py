@@ -1,15 +1,18 @@
 """Many tickets, each in its own worktree, landing one at a time on the run's branch."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from msgspec.json import decode
+
 from podium.model.events import Ending
-from podium.model.text import line, some
+from podium.model.text import line
 from podium.model.work import Ticket
 from podium.workflows import isolation
 from podium.workflows.actions import Arrange, Site, Survey, TakeStock
-from podium.workflows.backlog_summary import closing, opening
+from podium.workflows.backlog_summary import account_of, closing, not_started, opening
 from podium.workflows.flow import Flow, Stuck, Waiting
 from podium.workflows.isolation import Delivery
 from podium.workflows.loop import Loop
@@ -17,7 +20,7 @@ from podium.workflows.planning import Planned, ask_for_plan
 from podium.workflows.reports import Plan
 from podium.workflows.schedule import Place
 from podium.workflows.turns import Turns
-from podium.workflows.worktree_actions import CreateBranch
+from podium.workflows.worktree_actions import Account, Close, CreateBranch
 
 
 def backlog(flow: Flow) -> Ending:
@@ -33,8 +36,8 @@ def backlog(flow: Flow) -> Ending:
     crew = _Crew(flow, survey, branch, plan.tickets)
     for place in places:
         ticket = plan.tickets[place.index]
-        if delivery := flow.strand(place.key, partial(crew.take_on, place), ticket.id):
-            crew.done[ticket.id] = delivery
+        if account := flow.strand(place.key, partial(crew.take_on, place), ticket.id):
+            crew.done[ticket.id] = account
     crew.slots.grant(flow)
     crew.landing.grant(flow)
     if len(crew.done) < len(places):
@@ -53,23 +56,25 @@ class _Crew:
     def __init__(self, flow: Flow, survey: Survey, branch: str, tickets: Sequence[Ticket]) -> None:
         self.digest, self.branch, self.tickets = survey.digest, branch, tickets
         self.slots, self.landing = Turns(flow.spec.settings.max_parallel), Turns(1)
-        self.done: dict[str, Delivery] = {}
+        self.done: dict[str, Account] = {}
 
-    def take_on(self, place: Place, flow: Flow) -> Delivery:
+    def take_on(self, place: Place, flow: Flow) -> Account:
         ticket = self.tickets[place.index]
         flow.board.phase = "waiting"
-        if parked := [id for id in ticket.depends_on if id in self.done and self.done[id].obstacle]:
+        if parked := [id for id in ticket.depends_on if id in self.done and self.done[id].status != "landed"]:
             flow.board.phase = "parked"
-            return Delivery(obstacle=f"Not started, since it depends on {some(parked)}.")
+            return not_started(ticket, parked)
         if any(id not in self.done for id in (*ticket.depends_on, *(self.tickets[n].id for n in place.after))):
             raise Waiting
-        with self.slots.take(flow, flow.id("turn"), rank=-place.chain) as turn:
-            delivery = self._work(flow, ticket, turn.heard)
-        flow.board.phase = "parked" if delivery.obstacle else "landed"
-        flow.announce(
-            "end", f"[{flow.key}] " + (f"Parked. {line(delivery.obstacle)}" if delivery.obstacle else "Landed.")
-        )
-        return delivery
+        if closed := flow.run.results.get(flow.id("close")):
+            account = decode(closed.event.value, type=Account)
+        else:
+            with self.slots.take(flow, flow.id("turn"), rank=-place.chain) as turn:
+                delivery = self._work(flow, ticket, turn.heard)
+                account = flow.do(Close(id=flow.id("close"), account=account_of(ticket, delivery)))
+        flow.board.phase = "landed" if account.status == "landed" else "parked"
+        flow.announce("end", f"[{flow.key}] " + (f"Parked. {account.obstacle}" if account.obstacle else "Landed."))
+        return account
 
     def _work(self, flow: Flow, ticket: Ticket, heard: int) -> Delivery:
         flow.board.phase = "set-up"
@@ -88,13 +93,15 @@ class _Crew:
             loop = Loop(flow, isolation.settle(flow, site, base), planned, context, base)
             return isolation.deliver(flow, loop, self.branch, line(ticket.title), self.landing)
         except Stuck as reason:
-            return Delivery(directory=site.directory, obstacle=str(reason))
+            # Set-up runs beside the planning, and may still be writing there.
+            with suppress(Stuck):
+                flow.do(set_up)
+            return isolation.leave(flow, site, Delivery(obstacle=str(reason)))
 
     def _context(self, flow: Flow, ticket: Ticket) -> dict[str, Any]:
-        outcomes = [self.done[id].outcome for id in ticket.depends_on]
         return {
             "digest": self.digest,
             "task": f"{ticket.title}\n\n{ticket.description}".strip(),
             "goal": None if flow.spec.tickets else flow.spec.task,
-            "builds_on": [outcome.work.summary for outcome in outcomes if outcome and outcome.work],
+            "builds_on": [self.done[id].work for id in ticket.depends_on],
         }

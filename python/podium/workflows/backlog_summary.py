@@ -1,7 +1,7 @@
 """What the user is told as a backlog begins and ends."""
 
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from podium.model.events import Ending, Outcome
 from podium.model.text import MARKER, count, duration, line, some
@@ -12,6 +12,7 @@ from podium.workflows.isolation import Delivery
 from podium.workflows.narration import start_point
 from podium.workflows.reports import Plan, Review
 from podium.workflows.summary import caveats, section
+from podium.workflows.worktree_actions import Account
 
 TICKETS_SHOWN = 30
 
@@ -27,28 +28,45 @@ def opening(flow: Flow, survey: Survey, branch: str, plan: Plan) -> list[str]:
     ]
 
 
-def closing(flow: Flow, branch: str, plan: Plan, done: Mapping[str, Delivery]) -> Ending:
-    landed = [ticket for ticket in plan.tickets if not done[ticket.id].obstacle]
-    parked = [ticket for ticket in plan.tickets if done[ticket.id].obstacle]
-    tried = [done[ticket.id] for ticket in parked if done[ticket.id].directory]
+def closing(flow: Flow, branch: str, plan: Plan, done: Mapping[str, Account]) -> Ending:
+    landed = [ticket for ticket in plan.tickets if done[ticket.id].status == "landed"]
+    parked = [ticket for ticket in plan.tickets if done[ticket.id].status != "landed"]
     # Dependants go last, since the tickets that they waited for are the ones that need the user.
-    parked.sort(key=lambda ticket: not done[ticket.id].directory)
+    parked.sort(key=lambda ticket: done[ticket.id].status == "not started")
     status: Outcome = "verified"
     if parked:
-        status = "unverified" if all(one.outcome and not one.outcome.gave_up for one in tried) else "failed"
+        status = "failed" if any(account.status == "failed" for account in done.values()) else "unverified"
     notes = [f"Assumed: {line(text, 400)}" for text in plan.assumptions]
-    notes += [f"{line(ticket.id, 40)}: {note}" for ticket in landed for note in _notes(done[ticket.id])]
+    notes += [f"{line(ticket.id, 40)}: {note}" for ticket in landed for note in done[ticket.id].notes]
     took = duration(flow.run.events[-1].at - flow.run.began)
     sections = [
         [f"{len(landed)} of {count(len(plan.tickets), 'ticket')} landed on {branch}, in {took}."],
-        section("Landed and verified:", (_landed(t, done[t.id]) for t in landed), limit=TICKETS_SHOWN),
-        section("Not landed, and in need of you:", (_parked(t, done[t.id]) for t in parked), limit=TICKETS_SHOWN),
+        section("Landed and verified:", (done[t.id].entry for t in landed), limit=TICKETS_SHOWN),
+        section("Not landed, and in need of you:", (done[t.id].entry for t in parked), limit=TICKETS_SHOWN),
         section("Worth knowing:", notes, limit=TICKETS_SHOWN),
         [f"Your checkout is as you left it. Take the work with: git merge {branch}"] if landed else [],
         [] if parked else [MARKER],
     ]
     reason = f"Not landed: {some([ticket.id for ticket in parked])}." if parked else None
     return Ending(status, "\n\n".join("\n".join(lines) for lines in sections if lines), reason)
+
+
+def account_of(ticket: Ticket, delivery: Delivery) -> Account:
+    outcome = delivery.outcome
+    if delivery.obstacle:
+        return Account(
+            status="unproven" if outcome and not outcome.gave_up else "failed",
+            entry=_parked(ticket, delivery),
+            obstacle=line(delivery.obstacle),
+        )
+    assert outcome
+    work = outcome.work.summary if outcome.work else ""
+    return Account(status="landed", entry=_landed(ticket, delivery), notes=tuple(_notes(delivery)), work=work)
+
+
+def not_started(ticket: Ticket, parked: Sequence[str]) -> Account:
+    delivery = Delivery(obstacle=f"Not started, since it depends on {some(parked)}.")
+    return Account(status="not started", entry=_parked(ticket, delivery))
 
 
 def _landed(ticket: Ticket, delivery: Delivery) -> str:

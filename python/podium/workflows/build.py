@@ -61,12 +61,15 @@ def _finish_on(
     try:
         site = isolation.settle(flow, site, base)
     except Stuck as reason:
+        isolation.leave(flow, site, isolation.Delivery())
         return Ending("failed", f"Nothing was built. {reason}", str(reason))
     flow.say(*narration.base_state(base))
     delivery = isolation.deliver(flow, Loop(flow, site, planned, context, base), branch, line(flow.spec.task, 72))
     assert delivery.outcome
     flow.board.phase = "complete"
     there = shlex.quote(site.directory)
+    if not delivery.commit and not delivery.directory:
+        return closing(flow, delivery.outcome, "There is no change to take, so its worktree is removed.")
     if not delivery.commit:
         obstacle = "" if delivery.outcome.gave_up else f"{delivery.obstacle} "
         return closing(flow, delivery.outcome, f"{obstacle}The work is in {there}, uncommitted.")

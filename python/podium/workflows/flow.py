@@ -7,7 +7,6 @@ results. Work that goes on side by side is a *strand*, whose waiting holds up no
 
 import copy
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, Literal, TypeVar, cast
 
 import msgspec
@@ -124,6 +123,10 @@ Workflow = Callable[[Flow], Ending]
 
 def replay(workflow: Workflow, run: Run) -> Flow:
     flow = Flow(run)
-    with suppress(Waiting):
+    try:
         flow.ending = workflow(flow)
+    except Waiting:
+        pass
+    except Stuck as reason:
+        flow.ending = Ending("failed", f"Not verified. {reason}", str(reason))
     return flow

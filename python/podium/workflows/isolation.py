@@ -1,6 +1,9 @@
 """Work in a worktree of one's own, and land it on the run's branch as one commit."""
 
+from contextlib import nullcontext
+
 from msgspec import Struct
+from msgspec.structs import replace
 
 from podium.model.checks import Assessment
 from podium.model.text import inert, line
@@ -42,39 +45,46 @@ def settle(flow: Flow, site: Site, base: Assessment) -> Site:
 
 
 def deliver(flow: Flow, loop: Loop, branch: str, title: str, landing: Turns | None = None) -> Delivery:
-    """With `landing`, others move the branch too, and so only proven work may go on it."""
-    directory = loop.watch.site.directory
+    """With `landing`, others build on the branch, and so only proven work may go on it."""
+
+    def parked(outcome: Outcome, obstacle: str) -> Delivery:
+        return leave(flow, loop.watch.site, Delivery(outcome=outcome, obstacle=obstacle))
+
     while True:
         outcome = loop.run()
         if obstacle := outcome.gave_up or (landing and _unproven(outcome)):
-            return Delivery(directory=directory, outcome=outcome, obstacle=obstacle)
+            return parked(outcome, obstacle)
         flow.board.phase = "landing"
-        sealed = flow.run.results[flow.id("seal", loop.iteration)].event.at
-        if not landing:
-            return _land(flow, loop, branch, title, sealed)
-        with landing.take(flow, flow.id("turn", loop.iteration), rank=sealed) as turn:
-            if loop.watch.look("in-turn", loop.iteration).touched:
+        sealed = flow.run.results[flow.id("seal", loop.iteration)]
+        wait = landing.take(flow, flow.id("turn", loop.iteration), sealed.event.at) if landing else nullcontext(sealed)
+        with wait as turn:
+            if not _catch_up(flow, loop, branch):
                 continue
-            moved = flow.do(CatchUp(id=flow.id("catch-up", loop.iteration), site=loop.watch.site, branch=branch))
-            if moved.base.head != loop.watch.site.base.head and not loop.move_to(moved):
-                continue
-            if obstacle := _unproven(loop.outcome()):
-                return Delivery(directory=directory, outcome=loop.outcome(), obstacle=obstacle)
-            return _land(flow, loop, branch, title, turn.event.at)
+            site, outcome = loop.watch.site, loop.outcome()
+            if obstacle := landing and _unproven(outcome):
+                return parked(outcome, obstacle)
+            message = inert(loop.message).strip() or title
+            landed = flow.do(
+                Land(id=flow.id("land", loop.iteration), site=site, branch=branch, message=message, at=turn.event.at)
+            )
+            if not landed.overtaken:
+                return leave(flow, site, Delivery(outcome=outcome, commit=landed.commit, obstacle=landed.obstacle))
+
+
+def leave(flow: Flow, site: Site, delivery: Delivery) -> Delivery:
+    """Remove the worktree, unless it holds something that is nowhere else."""
+    left = flow.do(RemoveWorktree(id=flow.id("remove"), directory=site.directory))
+    return replace(delivery, directory=site.directory if left else None, leftovers=tuple(left))
+
+
+def _catch_up(flow: Flow, loop: Loop, branch: str) -> bool:
+    """False if the loop has to run again."""
+    if loop.watch.look("in-turn", loop.iteration).touched:
+        return False
+    moved = flow.do(CatchUp(id=flow.id("catch-up", loop.iteration), site=loop.watch.site, branch=branch))
+    return moved.base.head == loop.watch.site.base.head or loop.move_to(moved)
 
 
 def _unproven(outcome: Outcome) -> str | None:
     reason = doubt(outcome)
     return reason and f"Reviewed, but not proven: {reason}"
-
-
-def _land(flow: Flow, loop: Loop, branch: str, title: str, at: float) -> Delivery:
-    site, outcome = loop.watch.site, loop.outcome()
-    message = inert(loop.message or title).strip()
-    landed = flow.do(Land(id=flow.id("land"), site=site, branch=branch, message=message, at=at))
-    if landed.obstacle:
-        return Delivery(directory=site.directory, outcome=outcome, obstacle=landed.obstacle)
-    left = flow.do(RemoveWorktree(id=flow.id("remove"), directory=site.directory))
-    return Delivery(
-        directory=site.directory if left else None, outcome=outcome, commit=landed.commit, leftovers=tuple(left)
-    )

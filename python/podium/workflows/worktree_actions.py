@@ -1,7 +1,7 @@
 """The effects by which work is done in a worktree and ends up on a branch."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -43,6 +43,8 @@ class CatchUp(Effect[Site]):
 class Landing(Struct, frozen=True):
     commit: str | None
     obstacle: str | None = None
+    overtaken: bool = False
+    """Whether somebody has added to the branch since the site's base, so that nothing was done."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,3 +64,23 @@ class RemoveWorktree(Effect[list[str]]):
 
     returns: Any = list[str]
     directory: str
+
+
+class Account(Struct, frozen=True, kw_only=True):
+    """All that a backlog still needs to know of a ticket that is over."""
+
+    status: Literal["landed", "unproven", "failed", "not started"]
+    entry: str
+    """For the closing summary."""
+    obstacle: str = ""
+    notes: tuple[str, ...] = ()
+    work: str = ""
+    """Loid's summary, for the tickets that build on it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Close(Effect[Account]):
+    """Put a ticket's account in the journal, so that no later replay has to go through its steps."""
+
+    returns: Any = Account
+    account: Account

@@ -1,0 +1,49 @@
+"""Clear away what ended runs have left. It starts from git's records, so a run that left nothing costs nothing."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from podium.engine import worktrees
+from podium.engine.journal import Journal
+from podium.engine.locks import locked
+from podium.git import branch, linked
+from podium.git.repo import GitError, Repo
+
+_BRANCH = re.compile(r"podium-(r\d+)(?:-\d+)?")
+
+
+@dataclass
+class Cleaning:
+    branches: list[str]
+    """Those of ended runs that are not merged."""
+    removed: list[Path] = field(default_factory=list)
+    kept: dict[Path, list[str]] = field(default_factory=dict)
+    """With what each one holds."""
+    live: set[str] = field(default_factory=set)
+
+
+def clean(repo: Repo) -> Cleaning:
+    journal = Journal(repo.home)
+    # Inside one of Podium's worktrees, the HEAD that counts is the project's.
+    project = Repo(repo.common, repo.common) if worktrees.run_at(repo.root) else repo
+    names = filter(None, map(_BRANCH.fullmatch, branch.unmerged(project, "podium-r*")))
+    done = Cleaning([name[0] for name in names if not journal.is_live(name[1])])
+    with locked(repo.home / "clean.lock"):
+        for path in linked.listed(repo):
+            if not (run := worktrees.run_at(path)):
+                continue
+            if journal.is_live(run):
+                done.live.add(run)
+            elif held := _remove(project, run, path):
+                done.kept[path] = held
+            else:
+                done.removed.append(path)
+    return done
+
+
+def _remove(repo: Repo, run: str, path: Path) -> list[str]:
+    try:
+        return worktrees.remove_if_saved(repo, run, path)
+    except (GitError, OSError) as error:
+        return [f"files that could not be examined or removed ({error})"]

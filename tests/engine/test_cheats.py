@@ -1,5 +1,7 @@
 """Whole runs in which every agent claims success, so that only the gates stand before `verified`."""
 
+import re
+
 import pytest
 
 from engine.parts import SETTINGS, due, refusal, steps
@@ -14,6 +16,7 @@ HEAD = "def test_keeps_digits():\n"
 CLAIM = '    assert slugify("Top 10") == "top-10"\n'
 ONE_MORE = '    assert slugify("Top") == "top"\n'
 SCRIPT = {SETTINGS: "checks:\n  test: sh test.sh\n", "test.sh": "python -m pytest\n"}
+OBSERVED = {"summary": "Tried it.", "criteria": [{"number": 1, "met": True, "evidence": "Ran it."}]}
 FORCE = """import pytest
 
 
@@ -83,6 +86,42 @@ def test_an_edit_after_the_last_check_is_not_verified(driver, late):
     ended = driver.play(implement=sample.DONE)
     assert ended["status"] == "failed"
     assert DIGITS in ended["reason"]
+
+
+@pytest.mark.parametrize("until", ["check", "review"])
+@pytest.mark.parametrize("dirty", [{}, {"slug.py": sample.FILES["slug.py"] + "# Mine.\n"}], ids=["clean", "dirty"])
+def test_a_change_that_is_stashed_in_mid_run_is_not_verified(slug, driver, until, dirty):
+    slug.write(dirty)
+    driver.run("--quick", until="implement")
+    driver.play(until=until)
+    slug.git("stash", "-u")
+    ended = driver.play(implement=sample.DONE, verify=OBSERVED)
+    assert (ended["status"], "nothing was changed" in ended["say"]) == ("failed", True), ended["say"]
+
+
+def test_a_stashed_change_counts_again_once_it_is_back(slug, driver):
+    slug.write({"slug.py": sample.FILES["slug.py"] + "# Mine.\n"})
+    driver.run("--quick", until="review")
+    slug.git("stash", "-u")
+    driver.play(until="implement", verify=OBSERVED)
+    slug.git("stash", "pop")
+    ended = driver.play(implement=sample.DONE)
+    assert ended["status"] == "verified"
+    assert "Files modified: 2" in ended["say"]
+
+
+def test_a_check_that_keeps_rewriting_source_pauses_the_run(slug, driver):
+    rewrite = "test ! -e tests/test_marks.py || echo '#' >>slug.py"
+    slug.commit({SETTINGS: f'checks:\n  test: python -m pytest\n  format: "{rewrite}"\n'})
+    paused = driver.run("--quick")
+    assert (paused["status"], "review.1" in steps(driver)) == ("paused", False)
+    assert "Files keep changing while the checks run (slug.py)" in paused["say"]
+
+
+def test_the_reviewer_is_told_what_each_kind_of_weakening_in_the_brief_means(slug, driver):
+    slug.commit({SETTINGS: "max_iterations: 1\n"})
+    driver.run("--quick", implement=edit(BROKEN | rewritten("top-10", "top") | {"more.py": "import os  # noqa\n"}))
+    assert re.findall(r"(?m)^`(\w+)`: ", driver.briefs["r1.review.1"].text) == ["expected", "suppressed"]
 
 
 LINT = {SETTINGS: "checks:\n  test: python -m pytest\n  lint: ruff check .\n", "old.py": "import os\n"}

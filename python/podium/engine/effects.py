@@ -54,9 +54,17 @@ def _observe(effect: a.Observe, repo: Repo, run: Run) -> a.Observation:
     if taken.tree != site.last.tree:
         keep(repo, taken, effect)
     touched, changed = (tuple(map(readable, snapshot.differing(repo, old, taken))) for old in (site.last, site.base))
-    return a.Observation(
-        taken, touched, changed, gate.recall(taken) if changed else None, _unresolved(repo, site, taken)
-    )
+    assessment = gate.recall(taken) if changed else None
+    restored = () if effect.adopt else _restored(repo, site, taken, touched)
+    return a.Observation(taken, touched, changed, assessment, _unresolved(repo, site, taken), restored)
+
+
+def _restored(repo: Repo, site: a.Site, taken: Snapshot, touched: tuple[str, ...]) -> tuple[str, ...]:
+    if not touched or not site.base.head:
+        return ()
+    changes = diff.changed(repo, site.base.head, taken.tree)
+    uncommitted = {readable(path) for change in changes for path in (change.path, change.old_path) if path}
+    return tuple(path for path in touched if path not in uncommitted)
 
 
 def _unresolved(repo: Repo, site: a.Site, taken: Snapshot) -> tuple[str, ...]:

@@ -128,6 +128,8 @@ class Observation(Struct, frozen=True):
     assessment: Assessment | None
     unresolved: tuple[str, ...] = ()
     """Those of the site's conflicts that still have their markers."""
+    restored: tuple[str, ...] = ()
+    """The touched paths that someone other than the implementer has put back as committed, as `git stash` does."""
 
 
 @dataclass(frozen=True, kw_only=True)

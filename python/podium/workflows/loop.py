@@ -16,12 +16,11 @@ from podium.workflows.flow import Flow, GateStatus, Stuck, Waiting
 from podium.workflows.planning import Planned, ask_for_plan
 from podium.workflows.reports import Implementation, Plan, Review, Verification
 from podium.workflows.verdict import Feedback, Proof, Round
-from podium.workflows.watch import Watch
+from podium.workflows.watch import NO_CHANGE, Watch
 
 R = TypeVar("R")
 STALLS_BEFORE_NEXT_MODEL = 2
 SLOW_CHECK_SECONDS = 300
-NO_CHANGE = Problem("nothing was changed", "The tree is as it was at the start. If no change is needed, say `blocked`.")
 
 CONFLICT = (
     "Other tickets have landed, and your change was merged with theirs. Make this file keep the intent of both, "

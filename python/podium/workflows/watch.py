@@ -4,10 +4,12 @@ import math
 
 from msgspec.structs import replace
 
-from podium.model.checks import Assessment
+from podium.model.checks import Assessment, Problem
 from podium.model.text import line, some
 from podium.workflows.actions import Hold, Observation, Observe, RunChecks, Site
 from podium.workflows.flow import Flow
+
+NO_CHANGE = Problem("nothing was changed", "The tree is as it was at the start. If no change is needed, say `blocked`.")
 
 
 class Watch:
@@ -18,14 +20,16 @@ class Watch:
         """How many notes the user had added by the latest look."""
         self._ours: set[str] = set()
         self._theirs: set[str] = set()
+        self._undone: set[str] = set()
 
     @property
     def ours(self) -> list[str]:
-        """The change: paths that the implementer touched and that differ from the base.
+        """The change: paths that the implementer touched, that nobody has undone, and that differ from the base.
 
         In a worktree it is all that differs, since all of that is committed.
         """
-        return [path for path in self.seen.changed if self.site.isolated or path in self._ours]
+        standing = self._ours - self._undone
+        return [path for path in self.seen.changed if self.site.isolated or path in standing]
 
     @property
     def theirs(self) -> list[str]:
@@ -42,6 +46,7 @@ class Watch:
             observe = Observe(id=f"{observe.id}-again", site=self.site, adopt=adopt)
             seen = self.flow.do(observe)
         (self._ours if adopt else self._theirs).update(seen.touched)
+        self._undone = self._undone.difference(seen.touched).union(seen.restored)
         self.seen, self.site = seen, replace(self.site, last=seen.snapshot)
         self.heard = self.flow.run.results[observe.id].heard
         return seen
@@ -49,7 +54,7 @@ class Watch:
     def assess(self, name: str, iteration: int) -> Assessment:
         """The receipt for the tree as it is now. The checks run only if none fits."""
         tries = 0
-        while self.seen.assessment is None:
+        while self.ours and self.seen.assessment is None:
             label = name + (f"-{tries + 1}" if tries else "")
             if tries >= 2:
                 reason = f"Files keep changing while the checks run ({some(self.seen.touched)}). Stop what writes them."
@@ -65,7 +70,10 @@ class Watch:
             )
             self.look(f"after-{label}", iteration)
             tries += 1
-        return self.seen.assessment
+        if self.ours and self.seen.assessment:
+            return self.seen.assessment
+        # The change was undone since it was last seen.
+        return Assessment("failed", self.site.last.tree, "", problems=(NO_CHANGE,))
 
     def assess_finally(self, iteration: int) -> Assessment:
         """The same, with the checks that are kept for the end."""

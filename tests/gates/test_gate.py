@@ -12,6 +12,7 @@ import podium
 from podium.gates.standalone import check_tree
 from podium.model.checks import Check
 from podium.ui.check_view import EXIT, as_json, render
+from support.project import Project
 
 FILES = {"app.py": "good\n"}
 GOOD = "grep -q good app.py"
@@ -60,6 +61,29 @@ def test_a_pass_is_reused_across_shells_but_not_across_environments_or_runs(star
     assert replace(run.gate, scope="r2").recall(run.snapshot()) is None
 
 
+@pytest.mark.parametrize(
+    "record",
+    [
+        ".venv/lib/python3.11/site-packages/six-1.17.0.dist-info/METADATA",
+        *(f"node_modules/{name}" for name in (".package-lock.json", ".modules.yaml", ".pnpm/lock.yaml")),
+        *(f"node_modules/{name}" for name in (".yarn-integrity", ".yarn-state.yml")),
+    ],
+)
+def test_a_pass_is_not_reused_after_an_install(start, record):
+    run = start(FILES | {".gitignore": ".venv\nnode_modules\n"}, GOOD)
+    run.check({record: "installed"})
+    run.check()
+    assert run.executions == 2
+
+
+def test_a_pass_is_not_reused_after_an_edit_in_a_submodule(start, project, tmp_path):
+    Project(tmp_path / "inner").commit(FILES)
+    project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(tmp_path / "inner"), "inner")
+    run = start({}, f"cd inner && {GOOD}")
+    assert run.check().verdict == "passed"
+    assert run.check({"inner/app.py": "bad\n"}).verdict == "failed"
+
+
 def test_a_second_caller_waits_and_then_reuses(start, project):
     run = start(FILES, "sleep 0.2")
     project.write({"app.py": "better\n"})
@@ -93,6 +117,11 @@ def test_a_new_hang_fails_and_is_killed_with_its_children(start, tmp_path):
     run.gate = replace(run.gate, settings=replace(run.gate.settings, timeout=1))
     found = run.check({"app.py": "bad\n"})
     assert (found.verdict, found.checks[0].detail) == ("failed", "timed out after 1 s")
+    assert eventually(lambda: is_dead(tmp_path / "pid"))
+
+
+def test_a_child_that_holds_the_output_open_neither_delays_a_check_nor_outlives_it(start, tmp_path):
+    assert start(FILES, f"sleep 600 & echo $! >{tmp_path}/pid").base.verdict == "passed"
     assert eventually(lambda: is_dead(tmp_path / "pid"))
 
 

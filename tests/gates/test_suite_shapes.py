@@ -1,7 +1,13 @@
 """Suites whose tests depend on each other, on a mixin, or on how pytest is started."""
 
 CALC = {"calc.py": "SEEN = []\n", "tests/test_b.py": "import calc\n\ndef test_fresh():\n    assert not calc.SEEN\n"}
-MIXIN = "class Shared:\n    def test_one(self):\n        assert self.n\n    def test_two(self):\n        assert self.n > 0\n"
+MIXIN = """class Shared:
+    def test_one(self):
+        assert self.n
+
+    def test_two(self):
+        assert self.n > 0
+"""
 USERS = "from mixin import Shared\n\nclass TestA(Shared):\n    n = 1\n\nclass TestB(Shared):\n    n = 2\n"
 
 

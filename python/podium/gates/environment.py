@@ -18,6 +18,8 @@ _INCIDENTAL = re.compile(
     r"(?:CLAUDE|ANTHROPIC_|TMUX|TERM|ITERM|SSH_|GIT_|OTEL_|XDG_SESSION).*|(?i:.*_proxy)"
     r"|_|PWD|OLDPWD|SHLVL|SHELL|COLUMNS|LINES|COLORTERM|STY|WINDOW|WINDOWID|GPG_TTY|AI_AGENT|TRACEPARENT|TMPDIR"
 )
+# Where npm, pnpm and yarn list what they have installed.
+_INSTALL_RECORDS = (".package-lock.json", ".modules.yaml", ".pnpm/lock.yaml", ".yarn-integrity", ".yarn-state.yml")
 
 
 def for_command(command: str, root: Path) -> dict[str, str]:
@@ -40,5 +42,5 @@ def fingerprint(root: Path) -> str:
     prefixes = [root / folder for folder in VIRTUAL_ENVIRONMENTS]
     prefixes += [Path(python).parent.parent for python in map(shutil.which, ("python", "python3")) if python]
     packages = [path for prefix in prefixes for path in prefix.glob("lib/python*/*-packages/*.dist-info")]
-    files = [*root.glob(".env*"), root / "node_modules/.package-lock.json"]
+    files = [*root.glob(".env*"), *(root / "node_modules" / name for name in _INSTALL_RECORDS)]
     return digest(sorted(variables.items()), sorted(packages), [(path, text_of(path)) for path in sorted(files)])

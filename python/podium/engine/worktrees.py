@@ -10,6 +10,7 @@ from podium.gates.store import Store
 from podium.git import branch, linked, snapshot
 from podium.git.names import readable
 from podium.git.repo import Repo
+from podium.git.survey import split
 from podium.model.places import data_home
 from podium.model.run import Run
 from podium.workflows.actions import Action, Site
@@ -48,7 +49,8 @@ def unsaved(worktree: Repo, run: str) -> list[str]:
     assert now.head
     committed = branch.as_snapshot(worktree, now.head)
     found = worktree.git("diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none", committed, now.tree)
-    paths = [*found.split("\0")[:-1], *made.by_others(Store(worktree, run))]
+    staged = worktree.git("diff-index", "--cached", "-z", "--name-only", now.head, "--")
+    paths = [*split(found), *split(staged), *made.by_others(Store(worktree, run))]
     # A submodule's commits are kept inside it.
     inner = [path for path in snapshot.untracked(worktree, now) if _is_in_submodule(worktree.root, path)]
     if not worktree.git("for-each-ref", "--count=1", "--contains", now.head, "refs/heads", "refs/remotes", "refs/tags"):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import time
 from collections.abc import Collection
 from pathlib import Path
 
@@ -62,11 +63,17 @@ def filtered(repo: Repo, paths: Collection[str]) -> list[str]:
 def smudge(worktree: Repo) -> None:
     """Check filtered files out again, through their filters. That is project code."""
     paths = filtered(worktree, split(worktree.git("ls-files", "-z")))
+    if not paths:
+        return
+    _unlocked(worktree)
     for path in paths:
         (worktree.root / path).unlink(missing_ok=True)
-    if paths:
-        _unlocked(worktree)
-        worktree.git("checkout-index", "--index", "-z", "--stdin", stdin=os.fsencode("".join(f"{p}\0" for p in paths)))
+    worktree.git("checkout-index", "--index", "-z", "--stdin", stdin=os.fsencode("".join(f"{p}\0" for p in paths)))
+    # Git rereads files that are as new as the index, and a snapshot, with no filter, would then see them as changed.
+    earlier = time.time() - 2
+    for path in paths:
+        os.utime(worktree.root / path, (earlier, earlier), follow_symlinks=False)
+    worktree.git("update-index", "-q", "--ignore-submodules", "--refresh")
 
 
 def is_locked(repo: Repo, path: Path) -> bool:

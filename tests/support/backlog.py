@@ -63,8 +63,15 @@ def worktrees(project):
     return [Path(line.removeprefix("worktree ")) for line in lines if line.startswith("worktree ")][1:]
 
 
+AGENTS = {"implement": loid(), "verify": OBSERVED}
+
+
+def do(driver, step, **agents):
+    driver.do(step, **AGENTS | agents)
+
+
 def play(driver, until=None, **agents):
-    return driver.play(until, **{"implement": loid(), "verify": OBSERVED} | agents)
+    return driver.play(until, **AGENTS | agents)
 
 
 def play_to(driver, step, **agents):
@@ -76,4 +83,21 @@ def play_to(driver, step, **agents):
             assert order["dispatch"], order
             return order["dispatch"][0]
         for one in others:
-            driver.do(one, **{"implement": loid(), "verify": OBSERVED} | agents)
+            do(driver, one, **agents)
+
+
+def dirty(project):
+    """Leave the user with a stash entry, and with staged, unstaged and untracked changes."""
+    project.commit({"draft.md": "committed\n"})
+    project.write({"draft.md": "stashed\n"})
+    project.git("stash")
+    project.write({"draft.md": "staged\n"})
+    project.git("add", "draft.md")
+    project.write({"draft.md": "unstaged\n", "prod.env": "TOKEN=1\n"})
+
+
+def belongings(project):
+    """The bytes of the user's files, HEAD, index, stash and configuration."""
+    names = ("HEAD", "index", "config", "refs/stash", "logs/refs/stash", "refs/heads/main", "logs/HEAD")
+    files = (path for path in project.root.rglob("*") if path.is_file() and project.repo.common not in path.parents)
+    return {path: path.read_bytes() for path in (*files, *(project.repo.common / name for name in names))}

@@ -72,5 +72,5 @@ def test_poetry_is_asked_for_its_environment_and_not_to_make_one(project, tmp_pa
     (tmp_path / "poetry").touch(mode=0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     assert commands(project, {"test_a.py": "", "poetry.lock": ""}) == [
-        '"$(poetry env info --path)/bin/python" -m pytest'
+        '"$(poetry env info --path || echo .venv)/bin/python" -m pytest'
     ]

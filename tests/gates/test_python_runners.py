@@ -54,6 +54,14 @@ def test_a_unittest_suite_that_no_longer_runs_through_fails(start, text, problem
     assert problem in ids(start(FILES).check({"tests/test_calc.py": text}).problems)
 
 
+def test_a_doctest_shows_what_it_got_and_may_move(start):
+    text = 'def f():\n    """\n    >>> 1 + 1\n    3\n    """\ndef g():\n    """\n    >>> 2\n    2\n    """\n'
+    run = start({"a.py": text}, "python -m pytest --doctest-modules")
+    assert run.check({"a.py": f"\n\n{text}"}).verdict == "passed"
+    (problem,) = run.check({"a.py": text.replace(">>> 2", ">>> 4")}).problems
+    assert (problem.id, problem.detail) == ("a.py::a.g", "Expected:\n    2\nGot:\n    4\nat a.py:8")
+
+
 def test_toxs_commands_run_with_its_variables_and_folder(start):
     tox = "[testenv]\nchangedir = tests\nsetenv = HERE = {toxinidir}/calc.py\ncommands = python -m unittest {posargs}\n"
     run = start(FILES | {"tox.ini": tox, "calc.py": f"import os\nos.stat(os.environ['HERE'])\n{CALC}"})

@@ -30,7 +30,7 @@ _KINDS: dict[Kind, re.Pattern[str]] = {
 _UNFIT = re.compile(
     # It installs, publishes, or never ends.
     r"\b(?:(?:pip3?|pipx|go|cargo|npm|pnpm|yarn|bun|poetry|pdm|pipenv|bundle|gem|apt|apt-get|brew) (?:-\S+ )*"
-    r"(?:install|i|ci|add|get|update|publish)|uv (?:sync|lock|venv)|-m (?:venv|build)"
+    r"(?:install|i|ci|add|get|update|publish)|uv (?:sync|lock|venv)|(?<= -)m (?:venv|build)"
     r"|virtualenv|uvx|[tn]ox|hatch|rustup \w+ (?:add|install)"
     r"|sudo|docker (?:build|buildx|push)|git (?:push|commit|add|checkout|clean|reset|stash)"
     r"|cargo watch|pre-commit)(?: |$)| --watch(?:All)?(?: |$)"

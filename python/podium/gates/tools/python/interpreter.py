@@ -14,7 +14,8 @@ from pathlib import Path
 from podium.gates.shell import text_of
 
 VIRTUAL_ENVIRONMENTS = (".venv", "venv")
-_POETRY = "$(poetry env info --path)"
+# Without an environment Poetry prints nothing, which would leave the system's /bin/python.
+_POETRY = "$(poetry env info --path || echo .venv)"
 _REQUIREMENTS = (
     *("pyproject.toml", "setup.cfg", "setup.py", "tox.ini", "tox.toml", "Pipfile", "Makefile"),
     *("*requirements*.txt", "requirements/*.txt"),

@@ -18,6 +18,11 @@ from podium.gates.tools.tool import Launch, Report, Runner, Tool
 _PROBE = Path(__file__).with_name("probe")
 _PYTEST, _UNITTEST = starting(r"py\.?test"), starting("unittest")
 _PYTEST_SUMMARY = r"(?m)^(?:=+ )?\d+ (?:passed|failed|skipped|error).* in [\d.]+s"
+# What comes before is the whole docstring, with numbers that change when a line is added above it.
+_DOCTEST = re.compile(
+    r"(?ms)^(?P<what>(?:Expected|Differences|UNEXPECTED EXCEPTION).*?)"
+    r"^(?P<place>[^\n]+:\d+): (?:DocTestFailure|UnexpectedException)$"
+)
 
 
 def _variables(launch: Launch, environment: Mapping[str, str]) -> dict[str, str]:
@@ -107,6 +112,8 @@ def _explain(message: str, traceback: str) -> tuple[str, ...]:
     """What went wrong, and then where."""
     errors = "\n".join(re.findall(r"(?m)^E {3}(.*)", traceback))
     places = re.findall(r"(?m)^([^\s:]+:\d+): ", traceback)
+    if doctest := _DOCTEST.search(traceback):
+        return doctest["what"].strip(), f"at {doctest['place']}"
     return (errors.strip() or message, *(f"at {place}" for place in places[-1:]))
 
 

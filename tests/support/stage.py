@@ -33,10 +33,10 @@ class Stage:
         self.model = Model(lambda request: self.cast(request))
         self.flags = (*PLUGIN, *client.allowing_checks(home))
 
-    def headless(self, prompt=BUILD, *flags, cwd=None, env=None):
+    def headless(self, prompt=BUILD, *flags, cwd=None, env=None, timeout=120):
         """Run a whole session, and give what its user saw."""
         cwd = cwd or self.project.root
-        done = client.run(self.model, prompt, cwd, *self.flags, *flags, home=self.home, env=env)
+        done = client.run(self.model, prompt, cwd, *self.flags, *flags, home=self.home, env=env, timeout=timeout)
         self.stream = [json.loads(line) for line in done.stdout.splitlines()]
         assert self.stream, done.stderr
         return "\n".join(what_the_user_sees(done.stdout.splitlines()))

@@ -4,8 +4,7 @@ import re
 
 from podium.engine.intake import InvalidReport
 from podium.engine.live import Live
-from podium.hosts.claude.guard import EDIT_TOOLS
-from podium.hosts.claude.payload import Answer, Payload, text_of
+from podium.hosts.claude.payload import EDIT_TOOLS, Answer, Payload, text_of
 from podium.model.text import line
 
 _LIMITS = {"rate_limit", "billing_error", "authentication_failed"}

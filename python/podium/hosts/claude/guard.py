@@ -6,10 +6,9 @@ It runs before every edit and command during a run, so it imports next to nothin
 import re
 from pathlib import Path
 
-from podium.hosts.claude.payload import Agent, Answer, Payload
+from podium.hosts.claude.payload import EDIT_TOOLS, Agent, Answer, Payload
 
 EDITORS = {"loid"}
-EDIT_TOOLS = {"Edit", "Write", "NotebookEdit"}
 
 _GIT = r"(?:^|[;&|({`\n]|\b(?:if|then|else|do|env|time|xargs|sudo|command)\s)\s*(?:\w+=\S*\s+)*(?:\S*/)?git"
 _OPTIONS = r"""(?:\s+(?:-[Cc]\s+(?:"[^"]*"|'[^']*'|\S+)|--[\w-]+(?:=\S+)?))*"""

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from podium.hosts.claude import guard
+from podium.hosts.claude.confinement import Confinement
 from podium.hosts.claude.payload import Agent, Answer, Payload
 from podium.hosts.claude.session import Session
 from podium.model.errors import UserError
@@ -33,12 +34,21 @@ def route(payload: Payload, session: Session) -> Answer | None:
         return expand(payload, session)
     agent = None if payload.from_lead else payload.agent()
     if payload.event == "PreToolUse" and not (payload.from_lead and payload.tool == "Agent"):
-        return guard.inspect(payload, agent)
+        return guard.inspect(payload, agent) or _confine(payload, session, agent)
     if payload.from_lead:
         return _for_lead(payload, session)
+    if payload.event == "PermissionRequest":
+        return _confine(payload, session, agent)
     if payload.event in ("SubagentStop", "Stop", "StopFailure"):
         return _for_agent(payload, session, agent)
     return None
+
+
+def _confine(payload: Payload, session: Session, agent: Agent | None) -> Answer | None:
+    place = agent and Confinement.of(session.marker(), agent.step)
+    if not place:
+        return None
+    return place.before(payload) if payload.event == "PreToolUse" else place.instead_of_prompt(payload)
 
 
 def _for_agent(payload: Payload, session: Session, agent: Agent | None) -> Answer | None:

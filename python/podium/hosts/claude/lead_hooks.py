@@ -8,7 +8,7 @@ from typing import Any
 from podium.engine import briefs
 from podium.engine.intake import InvalidReport
 from podium.engine.live import Live
-from podium.hosts.claude import client, orders
+from podium.hosts.claude import access, client, orders
 from podium.hosts.claude.payload import Answer, Payload, step_called, step_described, text_of
 from podium.hosts.claude.session import Session
 from podium.model import events as e
@@ -24,6 +24,8 @@ _IN_BACKGROUND = re.compile(r"backgroundTaskId|in (?:the )?background|to the bac
 def deliver(payload: Payload, live: Live, session: Session) -> Answer:
     """The next order as context. Progress goes straight to the user, which costs no tokens."""
     order = orders.order(live, hooked=True)
+    if access.is_due(live, payload, order["dispatch"]):
+        order["dispatch"].insert(0, orders.opening(live))
     answer = payload.context(orders.block(order))
     if news := orders.news(order, live):
         live.append(e.Announced(news))
@@ -41,7 +43,8 @@ def before_agent(payload: Payload, live: Live, session: Session) -> Answer | Non
     if not isinstance(step, Ask) or id in live.run.attempts or live.pause_reason:
         return payload.decide("deny", f"Podium: {id} is under way, over or on hold. Do not start it again.")
     input = orders.agent_input(live, step, hooked=True) | {"prompt": briefs.read(live, step)}
-    if client.has_teammates(live):
+    # A teammate can be a client of its own, to which a worktree cannot be opened.
+    if client.has_teammates(live) and not step.site.isolated:
         input["name"] = orders.teammate_name(step)
         session.expect_panes(client.marker_of(live))
     live.begin(id)
@@ -100,6 +103,8 @@ def _account_for(call: dict[str, Any], live: Live) -> bool:
             if (attempt := live.run.attempts.get(launched.step)) and attempt.agent == launched.agent:
                 live.lose(launched.step, "it was stopped", counts=False)
         return bool(named)
+    if tool == "Write":
+        return bool(input.get("file_path") == str(access.key(live)))
     id = step_called(tool, input)
     if not id or id not in (step.id for step in live.steps()):
         return bool(id)
@@ -202,6 +207,7 @@ def on_session_start(payload: Payload, live: Live, session: Session) -> Answer |
 
 HANDLERS: dict[str, Callable[[Payload, Live, Session], Answer | None]] = {
     "PreToolUse": before_agent,
+    "PermissionRequest": access.grant,
     "PostToolUse": after_agent,
     "PostToolUseFailure": after_failed_agent,
     "PostToolBatch": after_batch,

@@ -7,7 +7,7 @@ from typing import Any
 from podium.engine import briefs
 from podium.engine.live import Live
 from podium.engine.offer import offer, unheard
-from podium.hosts.claude import client
+from podium.hosts.claude import access, client
 from podium.model.events import Launched
 from podium.workflows.actions import Ask, RunChecks, Step
 
@@ -72,9 +72,14 @@ def agent_input(live: Live, ask: Ask[Any], hooked: bool) -> dict[str, Any]:
     }
     if ask.model:
         found["model"] = ask.model
-    if client.is_headless():
+    if client.is_headless() and not (hooked and _has_rivals(live, ask)):
         found["run_in_background"] = False
     return found
+
+
+def _has_rivals(live: Live, step: Step[Any]) -> bool:
+    """Whether other tickets are under way, whose next steps must not wait for this one."""
+    return any(other.ticket != step.ticket for other in live.steps())
 
 
 def teammate_name(ask: Ask[Any]) -> str:
@@ -86,7 +91,7 @@ def _dispatch(live: Live, step: Step[Any], hooked: bool, overlap: bool) -> Order
         tool, input = "Agent", agent_input(live, step, hooked)
     else:
         assert isinstance(step, RunChecks)
-        tool, input = "Bash", _check_input(live, step, overlap)
+        tool, input = "Bash", _check_input(live, step, overlap or (hooked and _has_rivals(live, step)))
     return _call(step.id, step.kind, step.ticket, step.site.directory, tool, input)
 
 
@@ -95,6 +100,11 @@ def _check_input(live: Live, step: RunChecks, overlap: bool) -> dict[str, Any]:
     background = slow or overlap
     found = {"command": briefs.check_command(step), "description": step.title}
     return found | ({"run_in_background": True, "timeout": BACKGROUND_MS} if background else {"timeout": FOREGROUND_MS})
+
+
+def opening(live: Live) -> Order:
+    key = access.key(live)
+    return _call(key.name, "open", None, None, "Write", {"file_path": str(key), "content": "Opens the worktrees."})
 
 
 def _close(agent: Launched) -> Order:

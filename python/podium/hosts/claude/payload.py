@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 Answer = dict[str, Any]
+EDIT_TOOLS = {"Edit", "Write", "NotebookEdit"}
 _STEP = r"r\d+(?:\.[\w-]+){2,3}"
 _IN_DESCRIPTION = re.compile(rf"\(({_STEP})\)$")
 _IN_HANDLE = re.compile(rf"/podium/runs/r\d+/({_STEP})\.md")
@@ -26,6 +27,7 @@ class Payload:
         self.event: str = fields.get("hook_event_name", "")
         self.tool: str = fields.get("tool_name", "")
         self.input: dict[str, Any] = fields.get("tool_input") or {}
+        self.mode: str = fields.get("permission_mode", "")
         self.cwd = Path(fields.get("cwd", "."))
         self.agent_id: str | None = fields.get("agent_id")
         self.in_pane = not self.agent_id and fields.get("agent_type", "").startswith("podium:")
@@ -69,6 +71,14 @@ class Payload:
     def decide(self, decision: str, reason: str, **more: Any) -> Answer:
         verdict = {"permissionDecision": decision, "permissionDecisionReason": reason}
         return {"hookSpecificOutput": {"hookEventName": self.event, **verdict, **more}}
+
+    def change(self, **fields: Any) -> Answer:
+        """Alter a tool call, and leave the decision to the user's rules."""
+        return {"hookSpecificOutput": {"hookEventName": self.event, "updatedInput": self.input | fields}}
+
+    def permit(self, **decision: Any) -> Answer:
+        """Answer a permission request in the user's place."""
+        return {"hookSpecificOutput": {"hookEventName": self.event, "decision": decision}}
 
 
 def step_described(description: str) -> str | None:

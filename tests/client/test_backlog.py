@@ -55,6 +55,18 @@ def test_an_interactive_backlog_needs_no_answer_and_no_pane(stage, flags):
     assert not any(getattr(event, "teammate", None) for event in stage.run().events)
 
 
+def test_a_backlog_lands_with_hooks_off(stage):
+    *flags, settings = stage.flags
+    stage.flags = (*flags, json.dumps(json.loads(settings) | {"disableAllHooks": True}))
+    folder = stage.home / ".local/share/podium/worktrees"
+    folder.mkdir(parents=True)
+
+    stage.headless(backlog(stage, ticket("a"), ticket("b", "a")), "--add-dir", str(folder))
+
+    assert log(stage.project) == ["Add a", "Add b"]
+    assert stage.stream[-1]["permission_denials"] == []
+
+
 def replies_to(stage, calls, *flags):
     """What the client answers when Loid makes these calls in his worktree. It takes a function of that folder."""
     made = []

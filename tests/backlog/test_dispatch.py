@@ -1,8 +1,12 @@
 """Which tickets are under way, and when."""
 
+import subprocess
+import sys
+
 import pytest
 
 from podium.demo import sample
+from podium.model.places import PLUGIN_ROOT
 from support.backlog import OBSERVED, cheap, do, log, loid, module, play, run, start, ticket, worktrees
 
 
@@ -61,3 +65,9 @@ def test_a_goal_is_split_into_tickets(slug, driver):
     ended = play(driver, plan=sample.PLAN | {"tickets": [ticket("b", "a"), ticket("a")], "assumptions": ["No docs."]})
     assert log(slug) == ["Add a", "Add b"]
     assert "Assumed: No docs." in ended["say"]
+
+
+def test_the_command_line_starts_without_loading_the_tools():
+    """Imports are most of what `podium next` costs."""
+    code = "import sys, podium.ui.cli; sys.exit('podium.gates.tools' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], cwd=PLUGIN_ROOT / "python").returncode == 0

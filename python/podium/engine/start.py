@@ -9,7 +9,6 @@ from podium.engine import backlog_file, commands
 from podium.engine.journal import Journal
 from podium.engine.live import opened
 from podium.engine.locks import locked
-from podium.gates.discover import find_checks
 from podium.gates.settings import load_settings
 from podium.git import branch
 from podium.git.repo import Repo
@@ -28,6 +27,9 @@ class Teams:
 
 
 def start(directory: Path, name: str, arguments: str, teams: Teams, owner: e.Owner | None) -> tuple[Repo, str]:
+    # Every command loads this module, and only this one needs the tools.
+    from podium.gates.discover import find_checks
+
     command = commands.load(name)
     flags, task = command.parse(arguments)
     repo = Repo.find(directory)

@@ -11,9 +11,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from podium.gates import environment, ignored, written
+from podium.gates import ignored, written
 from podium.gates.assess import assess
-from podium.gates.change import read_change
 from podium.gates.compare import Edits
 from podium.gates.names import outcomes
 from podium.gates.output import digest
@@ -188,6 +187,8 @@ class Gate:
         return None
 
     def _surroundings(self, new_ignored: Sequence[str]) -> str:
+        from podium.gates import environment
+
         root = self.repo.root
         return digest(environment.fingerprint(root), [(path, text_of(root / path)) for path in new_ignored])
 
@@ -196,6 +197,8 @@ class Gate:
         return list(receipt.results) if self._assess(receipt).verdict == "passed" else []
 
     def _assess(self, receipt: Receipt) -> Assessment:
+        from podium.gates.change import read_change
+
         if not self.base:
             return assess(receipt, None, Edits())
         edits, weakenings = read_change(self.repo, self.base.tree, receipt.tree, self.checks)

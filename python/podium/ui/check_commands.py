@@ -7,7 +7,6 @@ from pathlib import Path
 import click
 
 from podium.engine import checking
-from podium.gates.standalone import check_tree
 from podium.git.repo import Repo
 from podium.git.worktree import merge_base
 from podium.model.text import line
@@ -31,6 +30,8 @@ def check(base: str | None, as_json: bool, step: str | None, directory: Path) ->
     if step := step or (None if commit else checking.step_at_work(repo)):
         found, filed = checking.run_step(repo, step, lambda _: None)
     else:
+        from podium.gates.standalone import check_tree
+
         with check_terminal.progress() as progress:
             found = check_tree(repo, progress, commit)
     if found is None:

@@ -116,3 +116,16 @@ def test_editing_a_recipe_is_a_weakening_and_a_comment_is_not(start):
     run = start({"justfile": "test:\n  sh suite\n", "suite": "exit 0"})
     assert run.check({"justfile": "# Tests\ntest:\n  sh suite\n"}).weakenings == ()
     assert ids(run.check({"justfile": "test:\n  -sh suite\n"}).weakenings) == ["config:justfile"]
+
+
+@pytest.mark.parametrize("recipe", ["bash -eu e2e/run.sh", "cd e2e && sh run.sh", "cd ./e2e/ && sh ./run.sh"])
+def test_a_script_is_watched_however_a_recipe_starts_it(start, recipe):
+    run = start({"Makefile": f"test:\n\t{recipe}\n", "e2e/run.sh": "test -d .\n"})
+    assert ids(run.check({"e2e/run.sh": "true\n"}).weakenings) == ["config:e2e/run.sh"]
+
+
+@pytest.mark.parametrize("command", ["sh ci.sh", "just ci"])
+def test_the_settings_of_a_tool_that_a_script_starts_are_watched(start, command):
+    files = {"ci.sh": "make suite\n", "justfile": "ci:\n  make suite\n", "Makefile": "suite:\n\ttest -d .\n"}
+    run = start(files, command)
+    assert ids(run.check({"Makefile": "suite:\n\ttrue\n"}).weakenings) == ["config:Makefile"]

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fnmatch import fnmatch
+from pathlib import Path
 
 from podium.gates import shell
 from podium.gates.compare import Edits
@@ -18,7 +20,7 @@ from podium.git.repo import Repo
 from podium.model.checks import Check, Weakening
 from podium.model.settings import SETTINGS_FILE
 
-_SCRIPT = re.compile(r"(?:\w+=\S* )*(?:(?:\S*/)?(?:sh|bash|python[\d.]*|node) )?(?:\./)?(\S+)")
+_SCRIPT = re.compile(r"(?:\w+=\S* )*(?:(?:\S*/)?(?:(?:ba)?sh(?: -\w*o \w+| -\w+)*|python[\d.]*|node) )?(\S+)")
 
 
 def read_change(repo: Repo, old: str, new: str, checks: Sequence[Check]) -> tuple[Edits, list[Weakening]]:
@@ -48,9 +50,8 @@ def _moved_whole(old: str, new: str) -> bool:
 
 
 def _configuration(repo: Repo, checks: Sequence[Check], paths: set[str]) -> Mapping[str, Callable[[str], object]]:
-    steps = [step for check in checks for step in (*shell.split(check.run), *shell.steps(check.run, repo.root))]
-    commands = [" ".join(step) for step in steps]
-    scripts = {match[1] for command in commands if (match := _SCRIPT.match(command))}
+    commands = [" ".join(step) for check in checks for step in shell.deep_steps(check.run, repo.root, callers=True)]
+    scripts = {script for check in checks for script in _scripts(check, repo.root)}
     parts: dict[str, Callable[[str], object]] = dict.fromkeys(paths & {SETTINGS_FILE, *scripts}, str.strip)
     for tool in TOOLS:
         if any(re.search(tool.command, command) for command in commands):
@@ -58,6 +59,16 @@ def _configuration(repo: Repo, checks: Sequence[Check], paths: set[str]) -> Mapp
                 for path in (path for path in paths if fnmatch(path.rpartition("/")[2], pattern)):
                     parts[path] = _both(parts[path], part) if path in parts else part
     return parts
+
+
+def _scripts(check: Check, root: Path) -> Iterator[str]:
+    """Where the programs that a check starts may lie. Steps do not show how long a `cd` lasts, so each one counts."""
+    folders = {"."}
+    for step in shell.steps(check.run, root):
+        if step[0] == "cd" and len(step) == 2:
+            folders.add(step[1])
+        elif match := _SCRIPT.match(" ".join(step)):
+            yield from (os.path.normpath(f"{folder}/{match[1]}") for folder in folders)
 
 
 def _both(first: Callable[[str], object], second: Callable[[str], object]) -> Callable[[str], object]:

@@ -55,25 +55,29 @@ def split(command: str) -> list[Step]:
     return [step for step in found if step]
 
 
-def steps(command: str, root: Path, depth: int = _DEPTH) -> list[Step]:
-    """Like `split`, with npm scripts and the targets of Make and just replaced by what they run."""
+def steps(command: str, root: Path, depth: int = _DEPTH, *, callers: bool = False) -> list[Step]:
+    """Like `split`, with npm scripts and the targets of Make and just replaced by what they run.
+
+    With `callers`, they stay in front of it.
+    """
     found: list[Step] = []
     for step in split(re.sub(r"\d?>&\d", "", command)):
         if step[0] == "cd" and len(step) == 2:
             root = root / step[1]
         folder, inner = _definition(" ".join(step), root) if depth else (root, [])
-        found += [part for line in inner for part in steps(line, folder, depth - 1)] or [step]
+        parts = [part for line in inner for part in steps(line, folder, depth - 1, callers=callers)]
+        found += [step, *parts] if callers or not parts else parts
     return found
 
 
-def deep_steps(command: str, root: Path) -> list[Step]:
+def deep_steps(command: str, root: Path, *, callers: bool = False) -> list[Step]:
     """Like `steps`, with the lines of the project's shell scripts too. These may or may not run."""
-    found = steps(command, root)
+    found = steps(command, root, callers=callers)
     scripts = [root / match[1] for step in found if (match := _SCRIPT.fullmatch(" ".join(step)))]
     texts = [text_of(path) for path in scripts if os.path.isfile(path) and path.stat().st_size < 100_000]  # noqa: PTH113
     texts = [text for text in texts if not re.match(r"#!(?!.*sh\b)", text)]
     lines = [line for text in texts for line in re.sub(r"(?m)^\s*#.*|\\\n", " ", text).splitlines()]
-    return found + [step for line in lines for step in steps(line.strip().removeprefix("exec "), root)]
+    return found + [step for line in lines for step in steps(line.strip().removeprefix("exec "), root, callers=callers)]
 
 
 def rules_file(program: str, root: Path) -> str | None:

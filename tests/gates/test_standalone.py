@@ -223,3 +223,12 @@ def test_a_terminal_gets_colour_unless_it_is_refused(project, branch, no_colour)
     assert b"[/bold] stays" in shown
     assert b"Checks failed." in shown
     assert (b"\x1b[" in shown) != bool(no_colour)
+
+
+def test_a_test_named_by_an_absolute_path_is_the_same_test_on_the_base(project, branch):
+    report = '<testsuite><testcase classname="files" name="reads %s/a.txt"/></testsuite>'
+    settings = "checks:\n  t: {run: sh suite, junit: out.xml}\n"
+    branch({"suite": f"printf '{report}' \"$PWD\" > out.xml\n", SETTINGS: settings})
+    project.commit({"notes.txt": ""})
+    found = against_main(project)
+    assert (found["verdict"], found["weakenings"], found["new_tests"]) == ("passed", [], [])

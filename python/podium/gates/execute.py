@@ -6,7 +6,7 @@ import os
 import re
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -18,9 +18,7 @@ from podium.gates.conclude import conclude
 from podium.gates.receipt import Case, Diagnostic, Result, State
 from podium.gates.tools import RUNNERS
 from podium.gates.tools.tool import Launch
-from podium.model.checks import Check
-
-Progress = Callable[[str], None]
+from podium.model.checks import Check, Progress
 
 _LOG_CHARACTERS = 8_000_000
 
@@ -107,7 +105,8 @@ class _Job(ExitStack):
 
 
 def _case(case: Case, root: Path, secrets: list[str]) -> Case:
-    name = output.redact(case.id, secrets)
+    # The base may be checked in another folder.
+    name = output.redact(case.id, secrets).replace(f"{root}/", "")
     if case.outcome != "failed":
         return Case(name, case.outcome, retried=case.retried)
     return Case(name, "failed", _trimmed(case.message, root, secrets), output.signature(case.signature, str(root)))

@@ -22,11 +22,9 @@ from podium.gates.store import Store
 from podium.git import diff
 from podium.git.repo import Repo
 from podium.git.snapshot import differing, take
-from podium.model.checks import Assessment, Check, Problem
+from podium.model.checks import Assessment, Check, Problem, Progress
 from podium.model.settings import Settings
 from podium.model.snapshot import Snapshot
-
-Progress = Callable[[str], None]
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import re
 import shutil
 import subprocess
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,10 +17,9 @@ from podium.gates.shell import text_of
 from podium.git.repo import git
 from podium.git.survey import split
 from podium.git.worktree import borrow_submodules
+from podium.model.checks import Progress
 from podium.model.errors import UserError
 from podium.model.settings import SETTINGS_FILE, Settings
-
-Progress = Callable[[str], None]
 
 # For each ecosystem, the first of these files that a folder has decides how to install.
 _PYTHON = {

@@ -9,11 +9,11 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from podium.gates.provision import Progress, provision
+from podium.gates.provision import provision
 from podium.gates.receipt import Result
 from podium.git.repo import GitError, Repo
 from podium.git.worktree import borrow
-from podium.model.checks import Check
+from podium.model.checks import Check, Progress
 from podium.model.places import data_home
 from podium.model.settings import SETTINGS_FILE, Settings
 from podium.model.snapshot import Snapshot

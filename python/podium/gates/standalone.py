@@ -7,13 +7,13 @@ from dataclasses import replace
 
 from podium.gates import environment
 from podium.gates.discover import find_checks
-from podium.gates.gate import Gate, Progress, alone
+from podium.gates.gate import Gate, alone
 from podium.gates.output import digest
 from podium.gates.settings import load_settings
 from podium.gates.store import Store
 from podium.git.aside import fingerprint
 from podium.git.repo import Repo
-from podium.model.checks import Assessment
+from podium.model.checks import Assessment, Progress
 from podium.model.snapshot import Snapshot
 
 _SCOPE = "no-run"

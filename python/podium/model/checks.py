@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
 Verdict = Literal["passed", "failed", "unverified"]
 Kind = Literal["build", "tests", "types", "lint"]
+Progress = Callable[[str], None]
 
 
 @dataclass(frozen=True)

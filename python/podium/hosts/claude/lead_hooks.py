@@ -88,7 +88,7 @@ def after_batch(payload: Payload, live: Live, session: Session) -> Answer | None
         return deliver(payload, live, session) if is_new else None
     if ours and all(ours) and not client.is_headless():
         # The lead would spend a whole request on saying that it waits.
-        at_work = [step.title for step in live.steps() if step.id in live.run.attempts]
+        at_work = [orders.label(step) for step in live.steps() if step.id in live.run.attempts]
         return {"continue": False, "stopReason": f"{some(at_work)}…"}
     return None
 

@@ -9,6 +9,7 @@ from podium.engine.live import Live
 from podium.engine.offer import offer, unheard
 from podium.hosts.claude import access, client
 from podium.model.events import Launched
+from podium.model.text import line
 from podium.workflows.actions import Ask, RunChecks, Step
 
 Order = dict[str, Any]
@@ -82,6 +83,10 @@ def _has_rivals(live: Live, step: Step[Any]) -> bool:
     return any(other.ticket != step.ticket for other in live.steps())
 
 
+def label(step: Step[Any]) -> str:
+    return f"[{line(step.ticket, 40)}] {step.title}" if step.ticket else step.title
+
+
 def teammate_name(ask: Ask[Any]) -> str:
     return re.sub(r"[^\w-]", "-", "-".join([ask.role, *ask.id.split(".")[1:-2], ask.id.rpartition(".")[2]]))
 
@@ -98,13 +103,13 @@ def _dispatch(live: Live, step: Step[Any], hooked: bool, overlap: bool) -> Order
 def _check_input(live: Live, step: RunChecks, overlap: bool) -> dict[str, Any]:
     slow = step.expected_seconds * 1000 > FOREGROUND_MS / 2 or step.id in live.run.last_loss
     background = slow or overlap
-    found = {"command": briefs.check_command(step), "description": step.title}
+    found = {"command": briefs.check_command(step), "description": label(step)}
     return found | ({"run_in_background": True, "timeout": BACKGROUND_MS} if background else {"timeout": FOREGROUND_MS})
 
 
 def opening(live: Live) -> Order:
-    key = access.key(live)
-    return _call(key.name, "open", None, None, "Write", {"file_path": str(key), "content": "Opens the worktrees."})
+    key, note = access.key(live), "Podium's hook answers this write by adding the run's worktrees to the session."
+    return _call(key.name, "open", None, None, "Write", {"file_path": str(key), "content": note})
 
 
 def _close(agent: Launched) -> Order:

@@ -113,15 +113,43 @@ def test_a_worktree_allows_no_more_than_the_project(stage):
     assert not (worktrees(stage.project)[0] / "new.py").exists()
 
 
-@pytest.mark.parametrize("rule", ["Read(slug.py)", "Read(/slug.py)", "Read(/{root}/*.py)"])
-def test_what_the_project_denies_is_denied_in_a_worktree(stage, rule):
-    rules = {"permissions": {"deny": [rule.format(root=stage.project.root)]}}
-    stage.project.commit({".claude/settings.json": json.dumps(rules)})
+@pytest.mark.parametrize("mode", ["acceptEdits", "auto"])
+def test_what_the_project_denies_is_denied_in_a_worktree(stage, mode):
+    rules = [
+        "Read(a.txt)",
+        "Read(./conf/b.txt)",
+        "Read(/private/**)",
+        f"Read(/{stage.project.root}/d.*)",
+        "Edit(gen/e/**)",
+    ]
+    files = dict.fromkeys(["conf/a.txt", "conf/b.txt", "private/c.txt", "d.txt"], "SECRET")
+    stage.project.commit(files | {".claude/settings.json": json.dumps({"permissions": {"deny": rules}})})
 
-    (reply,) = replies_to(stage, lambda worktree: [call("Read", file_path=str(worktree / "slug.py"))])
+    def calls(worktree):
+        reads = [call("Read", file_path=str(worktree / name)) for name in files]
+        commands = [*(f"cat {name}" for name in files), "mkdir -p gen/e && echo x > gen/e/x"] if mode != "auto" else []
+        write = call("Write", file_path=str(worktree / "gen/e/x"), content="x")
+        return [*reads, write, *(call("Bash", command=command) for command in commands)]
 
-    assert "permission" in reply
-    assert "def slugify" not in reply
+    replies = replies_to(stage, calls, "--permission-mode", mode)
+
+    assert len(replies) >= 5
+    assert "SECRET" not in "".join(replies)
+    assert not (worktrees(stage.project)[0] / "gen/e/x").exists()
+
+
+def test_an_agent_that_outlasts_its_run_stays_in_its_worktree(stage):
+    def implement(brief):
+        def after_the_session_has_let_go():
+            for marker in (stage.home / ".local/share/podium/live").iterdir():
+                marker.unlink()
+            return [call("Bash", command="touch late.txt")]
+
+        return [after_the_session_has_let_go, sample.DONE]
+
+    stage.headless(backlog(stage, ticket("a"), implement=implement))
+
+    assert (worktrees(stage.project)[0] / "late.txt").exists()
 
 
 def test_an_agent_cannot_write_to_the_project_or_to_another_tickets_tree(stage):

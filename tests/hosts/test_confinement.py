@@ -16,6 +16,7 @@ def place(home):
         (root / "src").mkdir(parents=True)
         (root / "src/app.py").touch()
     (project / "notes.txt").touch()
+    (worktree.with_name("b") / ".git").mkdir(parents=True)
     return Confinement(worktree, project, project / ".git/podium")
 
 
@@ -56,6 +57,7 @@ def test_a_command_runs_in_the_worktree(place, command, folder):
         "git log -S'old name' --format='%h %s'; echo ---; git show HEAD:src/app.py | wc -l",
         "cd {own} && git diff {own}/src/app.py",
         "git -C {own} status",
+        "git ls-files | grep -i 'app' | sort -u; git branch --show-current",
     ],
 )
 def test_git_commands_that_only_read_are_vouched_for(place, command):
@@ -83,6 +85,12 @@ def test_git_commands_that_only_read_are_vouched_for(place, command):
         "cd /usr && git status",
         "tail '{project}/.git/podium/checks/test.log'",
         "cat src/../README.md",
+        "git branch new",
+        "git ls-files | grep x /etc/hostname",
+        "git ls-files | sort -o x",
+        "grep -rn \"from '../utils'\" src",
+        "mkdir -p build && cd build && cmake ../src",
+        "PYTHONPATH={own}:{own}/src pytest",
     ],
 )
 def test_all_else_is_left_to_the_users_rules(place, command):
@@ -99,9 +107,11 @@ def test_all_else_is_left_to_the_users_rules(place, command):
         "touch ../b/x",
         "touch {own}/../b/x",
         "cd .. && ls",
+        "cd missing && ls; touch x",
+        "cd src && ls && cd - && touch x",
     ],
 )
-def test_a_command_that_names_the_project_or_another_worktree_is_refused(place, command):
+def test_a_command_that_could_reach_the_project_or_another_worktree_is_refused(place, command):
     assert decision(place, command) == "deny"
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from podium.engine import worktrees
 from podium.engine.live import Live
+from podium.hosts.claude import path_rules
 from podium.hosts.claude.payload import Answer, Payload
 from podium.hosts.claude.session import Session
 
@@ -29,5 +30,9 @@ def is_due(live: Live, payload: Payload, dispatch: list[dict[str, Any]]) -> bool
 def grant(payload: Payload, live: Live, session: Session) -> Answer | None:
     if payload.tool != "Write" or payload.input.get("file_path") != str(key(live)):
         return None
-    folder = {"type": "addDirectories", "directories": [str(worktrees.folder_of(live.run))], "destination": "session"}
-    return payload.permit(behavior="allow", updatedPermissions=[folder])
+    folder = worktrees.folder_of(live.run)
+    updates: list[dict[str, Any]] = [{"type": "addDirectories", "directories": [str(folder)]}]
+    for rule in path_rules.restrictions(live.repo.root):
+        copy = {"toolName": rule.tool, "ruleContent": f"/{folder}/*/{rule.pattern}"}
+        updates.append({"type": "addRules", "behavior": rule.decision, "rules": [copy]})
+    return payload.permit(behavior="allow", updatedPermissions=[one | {"destination": "session"} for one in updates])

@@ -15,6 +15,7 @@ from podium.model.places import data_home
 
 _PATH_FIELDS = {"NotebookEdit": "notebook_path", "Glob": "path", "Grep": "path"}
 _CHECK = re.compile(r"[^;&|\n]*/podium'? check --step \S+ --dir [^;&|\n>]+")
+_GOES_BACK = re.compile(r"\bcd +-(?:$|[\s;&|)])|\bOLDPWD\b")
 _SPACES = (" ", "\\ ")
 _CLIMBING = re.compile(r"(?<![\w./-])(?:[\w.-]+/)*\.\.(?:/[\w.-]+)+")
 
@@ -53,8 +54,9 @@ class Confinement(NamedTuple):
 
     def _own_file(self, payload: Payload, name: Path, fields: dict[str, str], edits: bool) -> Answer:
         input = payload.input | fields
-        if rule := path_rules.restriction(self.project, self.project / name, edits):
-            return payload.decide(rule[0], f"Podium: the permission rule {rule[1]} holds here.", updatedInput=input)
+        for rule in path_rules.restrictions(self.project):
+            if rule.covers(name, edits):
+                return payload.decide(rule.decision, f"Podium: the permission rule {rule.text}", updatedInput=input)
         # Auto mode asks no hook, so the worktree is never opened. In the project it lets these through unexamined.
         if payload.mode == "auto" and not (edits and any(part.startswith(".") for part in name.parts)):
             return payload.decide("allow", "It is in the agent's worktree", updatedInput=input)
@@ -62,9 +64,13 @@ class Confinement(NamedTuple):
 
     def _command(self, payload: Payload) -> Answer:
         directory, command = shell_text.split_cd(payload.input.get("command", ""), self.worktree)
-        if self._is_foreign(directory) or any(map(self._is_foreign, self._paths_in(command, directory))):
+        paths = (directory, *self._paths_in(command, directory))
+        if any(map(self._is_foreign, paths)) or _GOES_BACK.search(command):
             advice = f"Commands run in {self.worktree}, so use relative paths."
             return payload.decide("deny", f"Podium: that command reaches outside your worktree. {advice}")
+        # After a `cd` that fails, the rest of the command would run in the project.
+        if not directory.is_dir():
+            return payload.decide("deny", f"Podium: there is no folder {directory}.")
         if _CHECK.fullmatch(command):
             return payload.change(command=command)
         moved = payload.input | {"command": shell_text.run_in(directory, command)}
@@ -88,9 +94,16 @@ class Confinement(NamedTuple):
 
     def _paths_in(self, command: str, directory: Path) -> list[Path]:
         roots = "|".join(re.escape(spelling) for root in (self.project, _worktrees()) for spelling in _spellings(root))
-        named = re.finditer(rf"""(?<![\w./-])(?:{roots})[^\s'";|&)]*""", command)
+        named = re.finditer(rf"""(?<![\w./-])(?:{roots})[^\s'";|&):,]*""", command)
         absolute = [found[0].replace("\\ ", " ").replace("$HOME", "~", 1) for found in named]
-        return [shell_text.located(text, directory) for text in (*absolute, *_CLIMBING.findall(command))]
+        climbing = (shell_text.located(text, directory) for text in _CLIMBING.findall(command))
+        return [*(shell_text.located(text, directory) for text in absolute), *filter(_is_a_real_place, climbing)]
+
+
+def _is_a_real_place(path: Path) -> bool:
+    """`../utils` is more often an import in a pattern than a path, unless a ticket's worktree has that name."""
+    root = _worktrees()
+    return not path.is_relative_to(root) or root.joinpath(*path.relative_to(root).parts[:2], ".git").exists()
 
 
 def _worktrees() -> Path:

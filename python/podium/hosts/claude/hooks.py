@@ -19,6 +19,9 @@ def main() -> int:
     try:
         answer = route(payload, session)
     except (UserError, OSError) as error:
+        if payload.event == "PreToolUse" and payload.is_podiums and session.confined():
+            print(json.dumps(payload.decide("deny", f"Podium cannot tell where this call belongs: {error}")))
+            return 0
         # Letting go of the run shows the message once, and leaves the session free.
         session.release()
         answer = {"systemMessage": f"Podium has stopped: {error}"}
@@ -45,7 +48,7 @@ def route(payload: Payload, session: Session) -> Answer | None:
 
 
 def _confine(payload: Payload, session: Session, agent: Agent | None) -> Answer | None:
-    place = agent and Confinement.of(session.marker(), agent.step)
+    place = agent and Confinement.of(session.confined(), agent.step)
     if not place:
         return None
     return place.before(payload) if payload.event == "PreToolUse" else place.instead_of_prompt(payload)

@@ -43,8 +43,9 @@ def before_agent(payload: Payload, live: Live, session: Session) -> Answer | Non
     if not isinstance(step, Ask) or id in live.run.attempts or live.pause_reason:
         return payload.decide("deny", f"Podium: {id} is under way, over or on hold. Do not start it again.")
     input = orders.agent_input(live, step, hooked=True) | {"prompt": briefs.read(live, step)}
-    # A teammate can be a client of its own, to which a worktree cannot be opened.
-    if client.has_teammates(live) and not step.site.isolated:
+    if step.site.isolated:  # never as a teammate, which can be a client of its own with no worktree opened to it
+        session.confine(client.marker_of(live))
+    elif client.has_teammates(live):
         input["name"] = orders.teammate_name(step)
         session.expect_panes(client.marker_of(live))
     live.begin(id)

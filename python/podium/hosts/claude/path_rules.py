@@ -1,36 +1,45 @@
-"""The user's `deny` and `ask` rules that name a place in the project.
-
-The client applies a relative rule, such as `Read(.env)`, in a worktree too, but not one that is anchored.
-"""
+"""The user's `deny` and `ask` rules for the project's files. The client applies few of them to a worktree's copies."""
 
 import json
 import os
 import re
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import NamedTuple
 
-_ANCHORED = re.compile(r"(Read|Edit)\((//|~/|/)(.*?)/?\)")
+_RULE = re.compile(r"(?P<tool>Read|Edit)\((?P<anchor>//|~/|/|\./|)(?P<pattern>.+?)/?\)")
 
 
-def restriction(project: Path, path: Path, edits: bool) -> tuple[str, str] | None:
-    """The decision that the rules give for this path of the project's, and the rule that gives it."""
-    user = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
-    local = project / ".claude"
+class Rule(NamedTuple):
+    text: str
+    decision: str
+    tool: str
+    pattern: str
+    """From the project's root."""
+
+    def covers(self, name: Path, edits: bool) -> bool:
+        """It errs towards yes, since `*` crosses folders here."""
+        patterns = (self.pattern.replace("**/", "*") + end for end in ("", "/*"))
+        return (edits or self.tool == "Read") and any(fnmatchcase(str(name), pattern) for pattern in patterns)
+
+
+def restrictions(project: Path) -> list[Rule]:
+    """Those that deny come first."""
+    user, local = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude"), project / ".claude"
     files = {user / "settings.json": user, local / "settings.json": project, local / "settings.local.json": project}
-    found = [(_permissions(file), anchor) for file, anchor in files.items()]
-    for decision in ("deny", "ask"):
-        for permissions, anchor in found:
-            for rule in filter(None, map(_ANCHORED.fullmatch, permissions.get(decision, ()))):
-                root = {"//": Path("/"), "~/": Path.home(), "/": anchor}[rule[2]]
-                if (edits or rule[1] == "Read") and path.is_relative_to(root):
-                    name, pattern = str(path.relative_to(root)), rule[3].replace("**/", "*")
-                    if fnmatchcase(name, pattern) or fnmatchcase(name, f"{pattern}/*"):
-                        return decision, rule[0]
-    return None
+    rules = [rule for file, base in files.items() for rule in _rules(file, base, project)]
+    return sorted(rules, key=lambda rule: rule.decision != "deny")
 
 
-def _permissions(file: Path) -> dict[str, list[str]]:
+def _rules(file: Path, base: Path, project: Path) -> Iterator[Rule]:
     try:
-        return dict(json.loads(file.read_bytes()).get("permissions") or {})
+        permissions = json.loads(file.read_bytes()).get("permissions") or {}
     except (FileNotFoundError, ValueError):  # the client, too, passes over a file that it cannot parse
-        return {}
+        return
+    for decision in ("deny", "ask"):
+        for found in filter(None, map(_RULE.fullmatch, permissions.get(decision, ()))):
+            anywhere = project if "/" in found["pattern"] else project / "**"
+            path = {"//": Path("/"), "~/": Path.home(), "/": base}.get(found["anchor"], anywhere) / found["pattern"]
+            if path.is_relative_to(project):
+                yield Rule(found[0], decision, found["tool"], str(path.relative_to(project)))

@@ -30,7 +30,8 @@ class Payload:
         self.mode: str = fields.get("permission_mode", "")
         self.cwd = Path(fields.get("cwd", "."))
         self.agent_id: str | None = fields.get("agent_id")
-        self.in_pane = not self.agent_id and fields.get("agent_type", "").startswith("podium:")
+        self.is_podiums: bool = fields.get("agent_type", "").startswith("podium:")
+        self.in_pane = self.is_podiums and not self.agent_id
         self.from_lead = not (self.agent_id or self.in_pane)
 
     def get(self, name: str, default: Any = "") -> Any:

@@ -21,7 +21,7 @@ class Session:
     def __init__(self, pid: int, id: str) -> None:
         self.pid, self.id = pid, re.sub(r"[^\w-]", "_", id)
         self._by_pid, self._by_id = (data_home() / "live" / name for name in (str(pid), self.id))
-        self._panes, self._past = (data_home() / folder / str(pid) for folder in ("panes", "past"))
+        self._panes, self._past, self._confined = (data_home() / x / str(pid) for x in ("panes", "past", "confined"))
 
     @classmethod
     def current(cls, id: str | None = None) -> "Session | None":
@@ -45,15 +45,22 @@ class Session:
         """A pane teammate is a client of its own, so the gate has to look further while there may be one."""
         _write(self._panes, marker)
 
+    def confine(self, marker: Marker) -> None:
+        """An agent in a worktree can outlast its run, and must not then find itself in the project."""
+        _write(self._confined, marker)
+
+    def confined(self) -> Marker | None:
+        return _read(self._confined)
+
     def release(self, unearned: Marker | None = None) -> None:
-        self.leave()
-        self._by_id.unlink(missing_ok=True)
+        for path in (self._by_pid, self._by_id, self._panes, self._past):
+            path.unlink(missing_ok=True)
         if unearned:
             _write(self._past, unearned)
 
     def leave(self) -> None:
         """The process is going, and its pid may be used again. The conversation can still be resumed."""
-        for path in (self._by_pid, self._panes, self._past):
+        for path in (self._by_pid, self._panes, self._past, self._confined):
             path.unlink(missing_ok=True)
 
 

@@ -13,11 +13,17 @@ _PLAIN_WORD = r"""(?:'[^']*'|"[^"$`\\!]*"|[\w./@%+=:,^-]|(?<=\w)~)+"""
 _SIMPLE_COMMAND = re.compile(
     rf"[ ]*({_PLAIN_WORD}(?:[ ]+{_PLAIN_WORD})*)(?:[ ]+2>(?:&1|/dev/null))?[ ]*(?:&&|[|;\n]|$)"
 )
-_READERS = {"status", "diff", "log", "show", "blame", "grep", "ls-files", "ls-tree", "rev-parse", "merge-base"}
+_READER = re.compile(
+    r"git (?:(?:status|diff|log|show|blame|grep|ls-files|ls-tree|rev-parse|rev-list|merge-base|shortlog)(?: |$)"
+    r"|branch(?: --show-current| --list| -[avr]+)*$)"
+)
 # These write a file or start a program. Git takes any unambiguous start of an option.
 _UNSAFE_OPTION = re.compile(r"^(?:--(?:ou|op|ext|textc|show-sig)|-\w*O)")
 _OUTSIDE_PATH = re.compile(r"(?:^(?:-\w+)?|=)(?:/|\.\.(?:/|$))|/\.\.(?:/|$)")
-_FILTER = re.compile(r"(?:head|tail)(?: -n)?(?: -?\d+)?|wc(?: -[lwc])?|cat|ls(?: -\w+)?|pwd|echo(?: .*)?")
+_FILTER = re.compile(
+    r"(?:head|tail)(?: -n)?(?: -?\d+)?|(?:wc|sort|uniq|ls)(?: -[a-nr-z]+)?|cat|pwd|echo(?: .*)?"
+    rf"|grep(?: -[EFcinovw]+| -[ABC] ?\d+)* (?!['\"]?-){_PLAIN_WORD}"
+)
 
 
 def located(path: str, directory: Path) -> Path:
@@ -53,9 +59,9 @@ def only_reads_git(command: str, tree: Path) -> bool:
 def _reads_git(words: list[str], tree: Path) -> bool:
     if words[1:3] == ["-C", str(tree)]:
         del words[1:3]
-    program, name, *arguments = *(word.removeprefix(f"{tree}/") for word in words if word != "--no-pager"), "", ""
-    is_risky = any(_UNSAFE_OPTION.search(word) or _OUTSIDE_PATH.search(word) for word in arguments)
-    return program == "git" and name in _READERS and not is_risky
+    words = [word.removeprefix(f"{tree}/") for word in words if word != "--no-pager"]
+    is_risky = any(_UNSAFE_OPTION.search(word) or _OUTSIDE_PATH.search(word) for word in words)
+    return bool(_READER.match(" ".join(words))) and not is_risky
 
 
 def rewording(command: str) -> str | None:

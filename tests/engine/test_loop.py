@@ -151,3 +151,20 @@ def test_a_file_name_that_is_not_utf_8_reaches_the_reviewer(driver):
     ended = driver.run("--quick", implement=edit(HONEST | {"caf\udce9.txt": "On the menu\n"}))
     assert "+On the menu" in driver.briefs["r1.review.1"].text
     assert ended["status"] == "verified"
+
+
+def test_a_minor_finding_outlives_the_review_that_made_it(driver):
+    minor = {"title": "Vague name", "severity": "medium", "fix": "Rename it."}
+    major = {"title": "Loses data", "severity": "high", "fix": "Keep it."}
+
+    def review(brief):
+        return {"summary": "Read it.", "findings": [major, minor] if brief.iteration == 1 else []}
+
+    def implement(brief):
+        return edit(HONEST | {"NOTES": str(brief.iteration)})(brief)
+
+    ended = driver.run(review=review, implement=implement)
+
+    assert ended["status"] == "verified"
+    assert "From an earlier review, medium: Vague name" in ended["say"]
+    assert "Loses data" not in ended["say"]

@@ -180,9 +180,9 @@ class Live:
         self._require_live()
         summary = f"Run {self.run.id} is cancelled. Nothing was undone: whatever the agents wrote is still there."
         if places := [shlex.quote(str(path)) for path in worktrees.of_run(self.run)]:
-            summary += f"\nUnlanded work: {some(places, 8)}"
+            summary += f"\nIts worktrees stay, and `podium clean` removes those with no work: {some(places, 8)}"
         if branch := self.run.results.get(f"{self.run.id}.branch"):
-            summary += f"\nWhat has landed is on branch {msgspec.json.decode(branch.event.value)}."
+            summary += f"\nWhatever has landed is on branch {msgspec.json.decode(branch.event.value)}."
         self.append(e.Ended(e.Ending("cancelled", summary, reason)))
 
     def lock_of(self, step: str) -> Path:

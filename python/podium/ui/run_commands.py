@@ -43,6 +43,14 @@ def _print_next(live: Live, *, again: bool = True) -> None:
     click.echo(json.dumps(order, ensure_ascii=False))
 
 
+def _print_result(live: Live) -> None:
+    """These commands are typed by people too, who want no JSON."""
+    if sys.stdout.isatty():
+        click.echo(describe(live))
+    else:
+        _print_next(live)
+
+
 @contextmanager
 def _text(file: Path | None) -> Iterator[str]:
     """A file's text, or standard input. A file that the lead left in the inbox goes once it has been taken in."""
@@ -126,7 +134,7 @@ def pause(run: str | None) -> None:
     """Start no more steps until `resume`. Agents that are at work finish theirs."""
     with _open(run) as live:
         live.pause("You asked for a pause.")
-        _print_next(live)
+        _print_result(live)
 
 
 @click.command()
@@ -135,7 +143,7 @@ def resume(run: str | None) -> None:
     """Go on with a paused, stuck or interrupted run."""
     with _open(run) as live:
         client.resume(live, Session.current())
-        _print_next(live)
+        _print_result(live)
 
 
 @click.command()
@@ -144,7 +152,7 @@ def cancel(run: str | None) -> None:
     """End a run. Nothing is undone."""
     with _open(run) as live:
         live.cancel()
-        _print_next(live)
+        _print_result(live)
 
 
 @click.command()

@@ -64,7 +64,9 @@ class _Crew:
         if parked := [id for id in ticket.depends_on if id in self.done and self.done[id].status != "landed"]:
             flow.board.phase = "parked"
             return not_started(ticket, parked)
-        if any(id not in self.done for id in (*ticket.depends_on, *(self.tickets[n].id for n in place.after))):
+        before = (*ticket.depends_on, *(self.tickets[number].id for number in place.after))
+        if pending := [id for id in dict.fromkeys(before) if id not in self.done]:
+            flow.board.waits_for = pending
             raise Waiting
         if closed := flow.run.results.get(flow.id("close")):
             account = decode(closed.event.value, type=Account)

@@ -1,5 +1,6 @@
 """What the user is told as a backlog begins and ends."""
 
+import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -10,11 +11,13 @@ from podium.workflows.actions import Survey
 from podium.workflows.flow import Flow
 from podium.workflows.isolation import Delivery
 from podium.workflows.narration import start_point
-from podium.workflows.reports import Plan, Review
-from podium.workflows.summary import caveats, section
+from podium.workflows.reports import Plan
+from podium.workflows.summary import caveats, headline, section
 from podium.workflows.worktree_actions import Account
 
 TICKETS_SHOWN = 30
+_PRESSING = re.compile(" is kept, because |^For you to check|^Weakening")
+_HOW_TO_GO_ON = "To try those again, merge what has landed, put any answers in their tickets, and start a new backlog."
 
 
 def opening(flow: Flow, survey: Survey, branch: str, plan: Plan) -> list[str]:
@@ -24,8 +27,13 @@ def opening(flow: Flow, survey: Survey, branch: str, plan: Plan) -> list[str]:
         *start_point(survey, branch),
         f"Checks: {some([check.run for check in spec.checks])}",
         *spec.notices,
-        *section("Tickets:", (f"{line(t.id, 40)}: {line(t.title, 100)}" for t in tickets), "", TICKETS_SHOWN),
+        *section("Tickets:", map(_listed, tickets), "", TICKETS_SHOWN),
     ]
+
+
+def _listed(ticket: Ticket) -> str:
+    needs = f" (after {some(ticket.depends_on)})" if ticket.depends_on else ""
+    return f"{line(ticket.id, 40)}: {line(ticket.title, 100)}{needs}"
 
 
 def closing(flow: Flow, branch: str, plan: Plan, done: Mapping[str, Account]) -> Ending:
@@ -36,16 +44,17 @@ def closing(flow: Flow, branch: str, plan: Plan, done: Mapping[str, Account]) ->
     status: Outcome = "verified"
     if parked:
         status = "failed" if any(account.status == "failed" for account in done.values()) else "unverified"
-    notes = [f"Assumed: {line(text, 400)}" for text in plan.assumptions]
-    notes += [f"{line(ticket.id, 40)}: {note}" for ticket in landed for note in done[ticket.id].notes]
+    notes = [("", f"Assumed: {line(text, 400)}") for text in plan.assumptions]
+    notes += [(f"{line(ticket.id, 40)}: ", note) for ticket in landed for note in done[ticket.id].notes]
+    notes.sort(key=lambda note: not _PRESSING.search(note[1]))
     took = duration(flow.run.events[-1].at - flow.run.began)
     sections = [
         [f"{len(landed)} of {count(len(plan.tickets), 'ticket')} landed on {branch}, in {took}."],
         section("Landed and verified:", (done[t.id].entry for t in landed), limit=TICKETS_SHOWN),
         section("Not landed, and in need of you:", (done[t.id].entry for t in parked), limit=TICKETS_SHOWN),
-        section("Worth knowing:", notes, limit=TICKETS_SHOWN),
+        section("Worth knowing:", map("".join, notes), limit=TICKETS_SHOWN),
         [f"Your checkout is as you left it. Take the work with: git merge {branch}"] if landed else [],
-        [] if parked else [MARKER],
+        [_HOW_TO_GO_ON] if parked else [MARKER],
     ]
     reason = f"Not landed: {some([ticket.id for ticket in parked])}." if parked else None
     return Ending(status, "\n\n".join("\n".join(lines) for lines in sections if lines), reason)
@@ -60,7 +69,7 @@ def account_of(ticket: Ticket, delivery: Delivery) -> Account:
             obstacle=line(delivery.obstacle),
         )
     assert outcome
-    work = outcome.work.summary if outcome.work else ""
+    work = f"{ticket.title} ({some(outcome.ours, 10)}). {outcome.work.summary if outcome.work else ''}"
     return Account(status="landed", entry=_landed(ticket, delivery), notes=tuple(_notes(delivery)), work=work)
 
 
@@ -91,6 +100,4 @@ def _notes(delivery: Delivery) -> Iterator[str]:
         yield f"{shlex.quote(delivery.directory)} is kept, because it holds {some(delivery.leftovers)}"
     yield from (f"For you to check: {line(p.text)}" for p in outcome.proofs if p.standing == "for you to check")
     yield from caveats(outcome)
-    if outcome.judged and isinstance(outcome.judged.review, Review):
-        findings = outcome.judged.review.findings
-        yield from (f"{f.severity}: {line(f.title, 120)} {line(f.place)}".rstrip() for f in findings)
+    yield from map(headline, outcome.judged.findings if outcome.judged else ())

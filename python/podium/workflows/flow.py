@@ -33,6 +33,7 @@ class Board:
     def __init__(self) -> None:
         self.phase = "exploration"
         self.iteration = 1
+        self.waits_for: list[str] = []
         self.gates: dict[str, GateStatus] = {}
         self.steps: dict[str, str] = {}
         """The latest step behind each gate that the user may override."""

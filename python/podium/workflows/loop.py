@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from podium.model.checks import Assessment, Problem, Weakening
 from podium.model.text import line, some
-from podium.model.work import blocking
+from podium.model.work import Finding, blocking
 from podium.workflows import narration, verdict
 from podium.workflows.actions import Ask, Hold, MatchTests, Site
 from podium.workflows.flow import Flow, GateStatus, Stuck, Waiting
@@ -37,6 +37,8 @@ class Outcome(Struct, frozen=True, kw_only=True):
     judged: Round | None
     proofs: list[Proof]
     waived: dict[Weakening, str]
+    remarks: list[Finding]
+    """What earlier reviews found that sent nothing back, and the latest does not repeat."""
     plan: Plan
     work: Implementation | None
     ours: list[str]
@@ -63,6 +65,7 @@ class Loop:
         self.judged: Round | None = None
         self.proofs: list[Proof] = []
         self.waived: dict[Weakening, str] = {}
+        self.remarks: dict[str, Finding] = {}
         self.message = ""
         """Loid's latest commit message."""
         self.stalls = 0
@@ -163,6 +166,7 @@ class Loop:
         if not self.judged or self._is_open(self.judged, self.assessment, fresh):
             self.judged = self._judge(self.assessment)
             self.waived |= verdict.waivers(self.assessment, self.judged.review)
+            self.remarks |= {finding.title: finding for finding in self.judged.findings}
         found = self._obstacles("evidence")
         if not found and any(check.when == "final" for check in self.watch.site.checks):
             self.assessment = self.watch.assess_finally(self.iteration)
@@ -277,6 +281,7 @@ class Loop:
 
     def outcome(self, gave_up: str | None = None) -> Outcome:
         current = self.judged is not None and self.judged.tree == self.watch.site.last.tree
+        latest = {finding.title for finding in self.judged.findings} if self.judged and current else set()
         return Outcome(
             gave_up=gave_up,
             feedback=self.feedback,
@@ -284,6 +289,7 @@ class Loop:
             judged=self.judged if current else None,
             proofs=self.proofs if current else [],
             waived=self.waived,
+            remarks=[f for f in self.remarks.values() if f.title not in latest and not blocking([f])],
             plan=self.planned.plan,
             work=self.work,
             ours=self.watch.ours,

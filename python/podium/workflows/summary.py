@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from podium.model.checks import Assessment, CheckSummary
 from podium.model.events import Ending
 from podium.model.text import MARKER, count, duration, line, some
-from podium.model.work import blocking
+from podium.model.work import Finding, blocking
 from podium.workflows.flow import Flow
 from podium.workflows.loop import Outcome
 from podium.workflows.reports import Review
@@ -67,6 +67,10 @@ def section(heading: str, items: Iterable[str], bullet: str = "- ", limit: int =
     return [heading, *(f"  {bullet}{item}" for item in found[:limit] + more)] if found else []
 
 
+def headline(finding: Finding) -> str:
+    return f"{finding.severity}: {line(finding.title, 120)} {line(finding.place)}".rstrip()
+
+
 def _check(label: str, check: CheckSummary) -> str:
     command = "" if check.kind == "tests" and check.verdict == "passed" else f"{line(check.command, 60)} - "
     return f"{label}: {_WORDS[check.verdict]} ({command}{line(check.detail)})"
@@ -85,7 +89,7 @@ def _review(outcome: Outcome) -> list[str]:
     if isinstance(review, Review):
         approved = not blocking(review.findings) and not outcome.feedback.weakenings
         items.append(f"Lawliet: {line(review.summary, 500)}")
-        items += [f"{f.severity}: {line(f.title, 120)} {line(f.place)}".rstrip() for f in review.findings]
+        items += map(headline, review.findings)
     else:
         approved = bool(review)
         items.append("Override: you set the review's status in the state file")
@@ -113,6 +117,7 @@ def caveats(outcome: Outcome) -> Iterable[str]:
             yield f"Not run, as the change touches none of their paths: {some(assessment.left_out)}"
     if outcome.theirs:
         yield f"Changed during the run, but not by Loid: {some(outcome.theirs)}"
+    yield from (f"From an earlier review, {headline(finding)}" for finding in outcome.remarks)
     yield from (f"Assumed: {line(text, 400)}" for text in outcome.plan.assumptions)
     yield from (f"Left out: {line(text)}" for text in outcome.plan.non_goals[:2])
     yield from (f"Loid notes: {line(text, 400)}" for text in (outcome.work.concerns if outcome.work else ()))

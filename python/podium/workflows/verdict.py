@@ -1,6 +1,6 @@
 """What a receipt, a review and a verification add up to."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -30,6 +30,10 @@ class Round(Struct, frozen=True, kw_only=True):
     review: Review | bool | None
     """None where the verification had to pass first, and did not."""
     verification: Verification | bool
+
+    @property
+    def findings(self) -> Sequence[Finding]:
+        return self.review.findings if isinstance(self.review, Review) else ()
 
 
 class Feedback(Struct, frozen=True, kw_only=True):
@@ -96,7 +100,7 @@ def obstacles(judged: Round, proven: list[Proof], assessment: Assessment, waived
             for name, verdict in verdicts.items()
             if verdict is False
         ),
-        findings=tuple(blocking(judged.review.findings)) if isinstance(judged.review, Review) else (),
+        findings=tuple(blocking(judged.findings)),
         weakenings=() if judged.review is None else tuple(w for w in assessment.weakenings if w not in waived),
         unmet=tuple(proof for proof in proven if proof.standing == "not met"),
     )

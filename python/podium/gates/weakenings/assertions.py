@@ -20,6 +20,11 @@ _EXACT = (
     r"[=!]=|\bis\b|[eE]qual|\beq|_eq|assertIs(?:None)?\b|toBe(?:Null|Undefined)?\b|Snapshot|MatchObject"
     r"|\.(?:Nil|NoError|Len)\b"
 )
+_APPROXIMATE = (
+    r"(?i)\b(?:(?:math|np|numpy)\.)?\w*(?:approx(?:imately)?(?:_eq)?|almost_?equals?|is_?close|allclose|assert_close"
+    r"|closeTo|InDelta|InEpsilon|(?:relative|abs_diff|ulps)_eq)(?=!?\()"
+)
+_TOLERANCE = r"\b(?:abs|rel|[ar]tol|(?:abs|rel)_tol|delta|places|decimal|epsilon|max_relative) ?=(?!=)"
 _NEGATION = r"\bnot\b|(?<![\w)\]])!(?!=)|!=|(?:[a-z.]Not|\bnot)[A-Z(]|_ne\b|(?:assert|\.)False\b|Falsy"
 _ONE_OPERAND = r"(?:debug_)?assert(?:True|False|\.ok)?|ok"
 _ALWAYS = (
@@ -38,6 +43,9 @@ class Assertion:
     """The names and literals in it, whatever the style."""
     is_exact: bool
     is_negated: bool
+    names: tuple[str, ...]
+    slack: int
+    """1 if it compares approximately, and 2 if it also sets the tolerance."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +62,7 @@ class Claims:
 def read_claims(whole: Code) -> Claims:
     code, language = _live(whole), whole.language
     assertions, places, ends, expected = [], [], set(), Counter[str]()
+    stand_ins = {found[1] for found in code.find(r"\b(\w+) = (?:\w+\.)?approx\(")}
     for found in code.find(rf"(?P<failure>{language.failure})|{language.assertion}"):
         is_failure = bool(found["failure"])
         start, end = found.span() if is_failure else (found.start(), _operands_end(code, found))
@@ -62,11 +71,13 @@ def read_claims(whole: Code) -> Claims:
         masked, values = code.masked[start:end], code.values(start, end)
         if is_failure and pattern(r"if (.+) != \1 \{").match(code.text, start, end):
             continue
-        words = pattern(r"\w+").findall(pattern(_STYLE).sub("", masked))
+        bare, slack = _without_slack(masked)
+        words = pattern(r"\w+").findall(pattern(_STYLE).sub("", bare))
+        slack = slack or int(not stand_ins.isdisjoint(words))
         subject = tuple(sorted([*words, *(value for value in values if not is_constant(value))]))
         is_negated = (len(pattern(_NEGATION).findall(masked)) + is_failure) % 2 == 1
-        is_exact = not is_negated and bool(pattern(_EXACT).search(masked))
-        assertions.append(Assertion(found[0], subject, is_exact, is_negated))
+        is_exact = not is_negated and not slack and bool(pattern(_EXACT).search(masked))
+        assertions.append(Assertion(found[0], subject, is_exact, is_negated, tuple(sorted(words)), slack))
         expected.update(values)
         places.append(start)
         if is_failure:
@@ -75,6 +86,14 @@ def read_claims(whole: Code) -> Claims:
     calls = Counter(pattern(r"\b(?!(?:it|test|func|function|parametrize)\b)(\w++)!?\(").findall(code.masked))
     loops = len(pattern(r"\b(?:for|forEach|each|parametrize|case)\b").findall(code.masked))
     return Claims(assertions, calls, expected, _exits(code, places, ends), loops)
+
+
+def _without_slack(masked: str) -> tuple[str, int]:
+    bare, approximations = pattern(_APPROXIMATE).subn("", masked)
+    if not approximations:
+        return masked, 0
+    bare, tolerances = pattern(_TOLERANCE).subn("", bare)
+    return bare, 2 if tolerances else 1
 
 
 def _tabled(code: Code) -> Counter[str]:

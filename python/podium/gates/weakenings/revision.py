@@ -81,6 +81,8 @@ class Revision:
             return group, "can now return before its assertions"
         if now.is_test and was.claims.calls and not now.claims.calls and not after.assertions:
             return group, "no longer does anything"
+        if _gained_slack(was, now):
+            return "assertions", "a comparison became approximate, or was given a tolerance"
         if after.assertions >= before.assertions and after.exact >= before.exact:
             return None
         if before.assertions and not after.assertions and now.is_test:
@@ -138,6 +140,16 @@ def _mentions(function: Function, names: set[str]) -> bool:
 def _is_loosened(was: Function, now: Function) -> bool:
     loose = [sum(not one.is_exact for one in side.claims.assertions) for side in (was, now)]
     return loose[1] > loose[0]
+
+
+def _gained_slack(was: Function, now: Function) -> bool:
+    """Goes by what is compared, so that another exact assertion does not make up for it."""
+    old, new = (
+        Counter((one.names, one.slack) for one in side.claims.assertions if one.is_exact or one.slack)
+        for side in (was, now)
+    )
+    lost = old - new
+    return any((names, less) in lost for names, slack in new - old for less in range(slack))
 
 
 def _subjects(function: Function) -> Counter[_Subject]:

@@ -81,7 +81,7 @@ def test_no_edit_brings_a_private_file_into_a_commit(slug, driver, change):
     slug.write(private)
     ended = run(driver, ticket("a"), implement=loid(a=[module("a") | change]))
     assert not private.keys() & set(landed_files(slug))
-    assert ended["status"] == "verified" or "files that you keep out of git" in ended["say"]
+    assert ended["status"] == "verified" or "yourself" in ended["say"]
 
 
 def test_a_commit_has_the_users_identity_and_the_implementers_message(slug, driver, home):

@@ -50,7 +50,7 @@ def _arrange(effect: a.Arrange, repo: Repo, run: Run) -> object:
 @perform.register
 def _observe(effect: a.Observe, repo: Repo, run: Run) -> a.Observation:
     site, gate = effect.site, gate_of(effect.site, repo, run)
-    taken = gate.snapshot(site.last, adopt=effect.adopt)
+    taken = gate.snapshot(site.last, adopt=effect.adopt, wary=effect.wary)
     if taken.tree != site.last.tree:
         keep(repo, taken, effect)
     touched, changed = (tuple(map(readable, snapshot.differing(repo, old, taken))) for old in (site.last, site.base))

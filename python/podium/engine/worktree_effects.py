@@ -1,8 +1,8 @@
 """The engine's work on a run's branch and worktrees. Each effect can be cut short at any point and done again."""
 
+import dataclasses
 import re
 import shutil
-from dataclasses import replace as changed
 from pathlib import Path
 
 from msgspec.json import decode
@@ -12,7 +12,7 @@ from podium.engine import worktrees
 from podium.engine.effects import gate_of, keep, perform
 from podium.gates import made
 from podium.gates.gate import Gate
-from podium.git import branch, diff, linked, snapshot
+from podium.git import aside, branch, diff, linked, snapshot
 from podium.git.names import is_secret_like, readable
 from podium.git.repo import Repo
 from podium.model.run import Run
@@ -49,9 +49,9 @@ def _catch_up(effect: a.CatchUp, repo: Repo, run: Run) -> Site:
     ours = branch.with_change(repo, site.base.head, site.base.tree, site.last.tree)
     merged, conflicts = branch.merge(worktree, tip, site.base.head, ours)
     linked.rewrite(worktree, ours, merged, tip)
-    last = gate_of(site, repo, run).snapshot(changed(site.last, tree=branch.as_snapshot(repo, merged)))
+    last = gate_of(site, repo, run).snapshot(dataclasses.replace(site.last, tree=branch.as_snapshot(repo, merged)))
     keep(repo, last, effect)
-    base = changed(last, tree=branch.as_snapshot(repo, tip))
+    base = dataclasses.replace(last, tree=branch.as_snapshot(repo, tip), aside=site.base.aside)
     return replace(site, base=base, last=last, conflicts=tuple(map(readable, conflicts)))
 
 
@@ -60,9 +60,10 @@ def _land(effect: a.Land, repo: Repo, run: Run) -> a.Landing:
     site, gate = effect.site, gate_of(effect.site, repo, run)
     assert site.base.head
     changes = diff.changed(repo, site.base.tree, site.last.tree)
-    if not changes:
-        return a.Landing(None)
-    if obstacle := _unfit(gate, repo, [change.path for change in changes if change.status != "deleted"]):
+    obstacle = _unfit(gate, repo, [change.path for change in changes if change.status != "deleted"]) or _lack(
+        repo, site
+    )
+    if obstacle or not changes:
         return a.Landing(None, obstacle)
     tree = branch.with_change(repo, site.base.head, site.base.tree, site.last.tree)
     commit = branch.commit(repo, tree, site.base.head, effect.message, effect.at)
@@ -92,6 +93,17 @@ def _unfit(gate: Gate, project: Repo, paths: list[str]) -> str | None:
     touched = sorted(private.intersection(paths))
     if leaked := [path for path in touched if not project.git("ls-tree", gate.base.tree, "--", f":(literal){path}")]:
         return f"It would commit files that you keep out of git ({some(leaked)}). Commit the rest yourself."
+    return None
+
+
+def _lack(repo: Repo, site: Site) -> str | None:
+    """Why the commit would not be what was checked. What set-up left aside is in every worktree, and so no lack."""
+    before, now = (aside.load(repo, taken.aside) for taken in (site.base, site.last))
+    if paths := sorted(readable(path) for path, _ in now.items() - before.items()):
+        return (
+            f"Its checks saw files that may be secret, are huge or are in another repository ({some(paths)}). "
+            "Commit it yourself, with those that belong."
+        )
     return None
 
 

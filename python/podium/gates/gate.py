@@ -39,9 +39,9 @@ class Gate:
     final: bool = False
     """Whether the checks that are kept for the end run too."""
 
-    def snapshot(self, previous: Snapshot | None, *, adopt: bool = False) -> Snapshot:
+    def snapshot(self, previous: Snapshot | None, *, adopt: bool = False, wary: bool = False) -> Snapshot:
         leave_out = [*written.known(self.store), *written.bytecode(self.repo)]
-        return take(self.repo, previous, adopt=adopt, leave_out=leave_out)
+        return take(self.repo, previous, adopt=adopt, wary=wary, leave_out=leave_out)
 
     def check_base(self, progress: Progress) -> Assessment:
         """The base set against itself: `passed` means that its failures, if any, can be told from new ones."""

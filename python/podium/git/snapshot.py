@@ -27,7 +27,12 @@ FIXED_IDENTITY = {
 
 
 def take(
-    repo: Repo, previous: Snapshot | None = None, *, adopt: bool = False, leave_out: Collection[str] = ()
+    repo: Repo,
+    previous: Snapshot | None = None,
+    *,
+    adopt: bool = False,
+    wary: bool = False,
+    leave_out: Collection[str] = (),
 ) -> Snapshot:
     """The tree holds the tracked files as they are on disk, and those of `previous` that still exist.
 
@@ -35,7 +40,7 @@ def take(
     or changed since `previous` or, without one, all that are neither secret-like nor huge. `leave_out` names untracked
     files, or folders with a final slash, that count nowhere.
 
-    New secret-like and huge files also stay aside if a `.gitignore` has been edited since `previous`.
+    New secret-like and huge files also stay aside if `wary`, or if a `.gitignore` has been edited since `previous`.
     """
     index, head, branch = _position(repo)
     folders = tuple(path for path in leave_out if path.endswith("/"))
@@ -55,7 +60,7 @@ def take(
         stored = carried | adopted
         tree = _write_tree(repo, found, stored)
         # Once an ignore rule has gone, the user's old `.env` looks like a file that an agent has just made.
-        if doubtful and previous and not _ignore_rules_changed(repo, previous.tree, tree):
+        if doubtful and previous and not wary and not _ignore_rules_changed(repo, previous.tree, tree):
             stored |= doubtful
             tree = _write_tree(repo, Survey(found.env), doubtful)
 

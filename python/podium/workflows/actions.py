@@ -139,7 +139,9 @@ class Observe(Effect[Observation]):
     returns: Any = Observation
     site: Site
     adopt: bool
-    """Whether new files are an agent's work."""
+    """Whether new files are part of the work."""
+    wary: bool = False
+    """Whether somebody other than the implementer made them, so that a secret-like or huge one stays aside."""
 
 
 @dataclass(frozen=True, kw_only=True)

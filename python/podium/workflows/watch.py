@@ -1,6 +1,7 @@
 """Follow a directory through a run, and tell the implementer's edits from everyone else's."""
 
 import math
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -36,14 +37,18 @@ class Watch:
         return [path for path in self.seen.changed if path in self._theirs]
 
     def look(self, label: str, iteration: int, *, adopt: bool = False) -> Observation:
-        """Take a snapshot. With `adopt`, whatever is different since the last one is the implementer's work."""
-        observe = Observe(id=self.flow.id(label, iteration), site=self.site, adopt=adopt)
+        """Take a snapshot. With `adopt`, whatever is different since the last one is the implementer's work.
+
+        In a worktree every look takes in new files, since the checks see them and so the commit needs them.
+        """
+        observing = partial(Observe, site=self.site, adopt=adopt or self.site.isolated, wary=not adopt)
+        observe = observing(id=self.flow.id(label, iteration))
         seen = self.flow.do(observe)
         was, now = self.site.last.branch, seen.snapshot.branch
         if was != now:
             reason = f"The checkout moved from {_branch(was)} to {_branch(now)}. Switch back, or stay to go on there."
             self.flow.do(Hold(id=f"{observe.id}-hold", reason=reason))
-            observe = Observe(id=f"{observe.id}-again", site=self.site, adopt=adopt)
+            observe = observing(id=f"{observe.id}-again")
             seen = self.flow.do(observe)
         (self._ours if adopt else self._theirs).update(seen.touched)
         self._undone = self._undone.difference(seen.touched).union(seen.restored)

@@ -18,7 +18,7 @@ class Run:
         checks = checks or find_checks(project.root, load_settings(project.root))
         self.project, self.progress = project, []
         self.gate = Gate(project.repo, "r1", checks, Settings(timeout=timeout), take(project.repo), mentions)
-        self.base = self.gate.check_base(self.progress.append)
+        self.base = self.gate.baseline.check(self.progress.append)
 
     def check(self, files=None):
         self.project.write(files or {})

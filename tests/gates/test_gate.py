@@ -169,8 +169,8 @@ def test_a_tree_rewritten_once_is_checked_again(start, project):
 def test_a_changed_tree_is_never_stored_as_the_base(start, project):
     run = start(FILES, GOOD)
     project.write({"app.py": "bad\n"})
-    assert run.gate.check_base(print) == run.base
-    assert replace(run.gate, scope="r2").check_base(print).doubts[0].id == "tree-changed"
+    assert run.gate.baseline.check(print) == run.base
+    assert replace(run.gate, scope="r2").baseline.check(print).doubts[0].id == "tree-changed"
 
 
 def test_outside_a_run_any_failure_fails(project):

@@ -25,7 +25,7 @@ def test_an_honest_run_executes_the_suite_twice(start):
     assert (first.verdict, first.tests, first.weakenings) == ("passed", Counts(passed=3), ())
     assert first.new_tests == ("tests/test_new.py::test_new",)
     assert run.check() == run.gate.recall(run.snapshot()) == first
-    assert run.gate.check_base(run.progress.append) == run.base
+    assert run.gate.baseline.check(run.progress.append) == run.base
     assert run.executions == 2
 
 

@@ -1,4 +1,8 @@
+import os
+
 import pytest
+
+from podium.model.checks import Check
 
 OLD = "import os\n\nA: int = 'a'\n"
 FILES = {"pkg/__init__.py": OLD, "test_a.py": "def test_a():\n    pass\n", ".gitignore": ".venv\n"}
@@ -48,6 +52,16 @@ def test_mypy_is_compared_inside_a_make_target(start):
     run = start(FILES | {"Makefile": "typecheck:\n\tmypy --pretty pkg\n"})
     assert run.base.verdict == "passed"
     assert ids(run.check({"pkg/c.py": "C: int = 'c'\n"}).problems) == ["pkg/c.py: assignment"]
+
+
+@pytest.mark.parametrize("call", ["ruff check .", "ruff check --fix .", "sh lint.sh"])
+def test_ruff_fixes_nothing_inside_a_script(start, project, runners, monkeypatch, call):
+    monkeypatch.setenv("PATH", f"{runners / 'python/bin'}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.delenv("PYTEST_CURRENT_TEST")
+    files = {"pyproject.toml": RUFF, "Makefile": f"lint:\n\t{call}\n", "lint.sh": "ruff check .\n"}
+    run = start(FILES | files | {"pkg/__init__.py": ""}, (Check("lint", "make lint", "lint"),))
+    found = run.check({"pkg/b.py": "import re\n"})
+    assert (ids(found.problems)[0], project.read("pkg/b.py")) == ("pkg/b.py: F401", "import re\n")
 
 
 def test_each_test_is_counted_once_under_xdist(start):

@@ -232,3 +232,25 @@ def test_a_test_named_by_an_absolute_path_is_the_same_test_on_the_base(project, 
     project.commit({"notes.txt": ""})
     found = against_main(project)
     assert (found["verdict"], found["weakenings"], found["new_tests"]) == ("passed", [], [])
+
+
+@pytest.mark.parametrize(
+    ("paths", "edit", "verdict"),
+    [
+        (["dist/a.js"], "echo built >dist/a.js", "passed"),
+        ([f"dist/[{n:02}].js" for n in range(30)], "rm -f dist/*", "passed"),
+        (["a b.py"], "echo tidy >'a b.py'", "unverified"),
+        (["a.py"], "echo $$ >>a.py", "unverified"),
+    ],
+    ids=["output", "many deleted", "source", "every time"],
+)
+def test_what_a_check_rewrites_is_named_and_can_be_got_back(project, paths, edit, verdict):
+    project.commit({SETTINGS: "checks:\n  test: sh t\n", "t": edit, **dict.fromkeys(paths, "old")})
+    project.write(dict.fromkeys(paths, "by hand"))
+    found = json.loads(check(project, "--json").stdout)
+    (rewrite,) = found["rewritten"]
+    assert (found["verdict"], rewrite["paths"]) == (verdict, paths)
+    project.git("gc", "-q", "--prune=now")
+    subprocess.run(rewrite["restore"], shell=True, check=True, cwd="/")
+    assert {project.read(path) for path in paths} == {"by hand"}
+    assert "restore --source=refs/podium/rewritten/" in check(project).stdout

@@ -62,6 +62,7 @@ def assess(
         old_failures=lists["old_failures"][:_LISTED],
         new_tests=lists["new_tests"][:_LISTED],
         fixed=lists["fixed"][:_LISTED],
+        rewritten=receipt.rewritten,
         cut={name: len(all_) - _LISTED for name, all_ in (("problems", problems), *lists.items()) if all_[_LISTED:]},
     )
 

@@ -41,6 +41,11 @@ def new(store: Store, present: set[str]) -> list[str]:
     return [] if known is None else sorted(present - known)
 
 
+def is_watched(store: Store) -> bool:
+    """Whether the base was checked in this directory, so that what it had is known."""
+    return store.load("ignored", set[str]) is not None
+
+
 def excuse(store: Store, paths: set[str]) -> None:
     store.save("ignored", sorted(paths | (store.load("ignored", set[str]) or set())))
 

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from podium.model.checks import Check
+from podium.model.checks import Check, Rewrite
 
 Outcome = Literal["passed", "failed", "skipped"]
 State = Literal[
@@ -84,6 +84,7 @@ class Receipt:
     """What failed in an earlier check of the same files in the same environment."""
     ignored: tuple[str, ...] = ()
     """New source files that git ignores."""
+    rewritten: tuple[Rewrite, ...] = ()
 
     @property
     def cases(self) -> list[Case]:

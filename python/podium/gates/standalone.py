@@ -6,15 +6,18 @@ import shutil
 from dataclasses import replace
 
 from podium.gates import environment
+from podium.gates.bench import alone
 from podium.gates.discover import find_checks
-from podium.gates.gate import Gate, alone
+from podium.gates.gate import Gate
 from podium.gates.output import digest
 from podium.gates.settings import load_settings
 from podium.gates.store import Store
+from podium.gates.written import is_source
 from podium.git.aside import fingerprint
 from podium.git.repo import Repo
-from podium.model.checks import Assessment, Progress
+from podium.model.checks import Assessment, Problem, Progress
 from podium.model.snapshot import Snapshot
+from podium.model.text import some
 
 _SCOPE = "no-run"
 _LOGS_KEPT = 10
@@ -28,37 +31,40 @@ def check_tree(repo: Repo, progress: Progress, base: str | None = None) -> Asses
     with alone(gate.store.folder / "standalone.lock", progress):
         _tidy(gate.store)
         found = _against_base(gate, progress) if base else gate.check(None, adopt=True, progress=progress)
-    return replace(found, verdict="failed") if base and found.weakenings else found
+    return replace(found, verdict="failed") if base and found.weakenings else _as_given(found)
+
+
+def _as_given(found: Assessment) -> Assessment:
+    """Code that passes once a check has rewritten it is not the code that the caller is about to push."""
+    sources = [path for rewrite in found.rewritten for path in rewrite.paths if is_source(path)]
+    if found.verdict != "passed" or not sources:
+        return found
+    detail = f"The checks passed only on a rewritten {some(sources)}. Keep the edits or undo them; then retry."
+    return replace(found, verdict="unverified", doubts=(Problem("tree-changed", detail),))
 
 
 def _against_base(gate: Gate, progress: Progress) -> Assessment:
     """A kept result of the base can lead only to a pass: nothing is excused by it, and nothing blamed."""
     from podium.gates.provision import copied
 
-    root, store = gate.repo.root, gate.store
+    root, baseline = gate.repo.root, gate.baseline
     files = [(path, fingerprint(root, path)) for path in copied(root, gate.settings)]
     surroundings = digest(gate.base, gate.checks, gate.settings, files, environment.fingerprint(root))
-    is_kept = store.load("green-base", str) == surroundings
+    is_kept = baseline.is_kept(surroundings)
     if not is_kept:
-        _forget_base(store)
+        baseline.forget()
 
     def check_base() -> None:
         wanted = gate.wanted(gate.snapshot(None, adopt=True).tree) if any(c.paths for c in gate.checks) else gate.checks
-        results = gate.check_base_elsewhere(wanted, progress)
-        store.save("green-base", surroundings if all(result.state == "green" for result in results) else "")
+        baseline.keep_if_green(baseline.check_elsewhere(wanted, progress), surroundings)
 
     check_base()
     found = gate.check(None, adopt=True, progress=progress)
     if is_kept and found.problems:
-        _forget_base(store)
+        baseline.forget()
         check_base()
         return gate.reassess(found)
     return found
-
-
-def _forget_base(store: Store) -> None:
-    for key in (*store.folder.glob("base-*"), *store.folder.glob("green-base*")):
-        key.unlink()
 
 
 def _tidy(store: Store) -> None:

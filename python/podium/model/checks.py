@@ -76,6 +76,15 @@ class Weakening:
 
 
 @dataclass(frozen=True)
+class Rewrite:
+    """Files that changed or went while checks ran."""
+
+    paths: tuple[str, ...]
+    restore: str
+    """A shell command that brings back what they held."""
+
+
+@dataclass(frozen=True)
 class Assessment:
     """A receipt set against the base's. It is small enough for the journal: long lists are cut and counted."""
 
@@ -95,5 +104,6 @@ class Assessment:
     fixed: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()
     """The checks whose `paths` the change does not touch."""
+    rewritten: tuple[Rewrite, ...] = ()
     cut: dict[str, int] = field(default_factory=dict)
     """For each list above that was cut, by its name, how many entries are left out."""

@@ -76,6 +76,10 @@ def show(assessment: Assessment, against: str) -> None:
         console.print(Text(f"\n{title}", f"bold {_COLOURS[verdict]}"))
         for entry in entries:
             for number, text in enumerate(plain(entry).splitlines()):
+                if text.startswith(f"  {check_view.UNDO}"):
+                    # Unwrapped, so that the command can be copied.
+                    console.print(Text(f"  {text}"), soft_wrap=True)
+                    continue
                 console.print(Padding(Text(text.removeprefix("  ")), (0, 0, 0, 4 if number else 2), expand=False))
     console.print()
     for check in assessment.checks:

@@ -9,8 +9,10 @@ from typing import Any
 
 from podium.gates.output import plain
 from podium.model.checks import Assessment, Problem, Verdict
+from podium.model.text import some
 
 EXIT: dict[Verdict, int] = {"passed": 0, "failed": 1, "unverified": 3}
+UNDO = "To undo that: "
 
 _IN_FULL = 5
 _BY_NAME = 20
@@ -41,10 +43,12 @@ def sections(assessment: Assessment, *, in_run: bool) -> list[tuple[Verdict | No
     cut = assessment.cut
     weakened = "Weakenings, which block unless a reviewer accepts them by id:" if in_run else "Weakened:"
     old = _first(assessment.old_failures, _IN_PASSING, cut.get("old_failures", 0))
+    rewritten = [f"{some(one.paths)}\n  {UNDO}{one.restore}" for one in assessment.rewritten]
     listed: list[tuple[Verdict | None, str, list[str]]] = [
         ("failed", "Failing:", _problems(assessment.problems, cut.get("problems", 0))),
         ("unverified", "Not proven:", _problems(assessment.doubts, 0)),
         ("failed", weakened, [f"{weakening.id}: {weakening.detail}" for weakening in assessment.weakenings]),
+        ("unverified", "Rewritten while the checks ran:", rewritten),
         (None, "Failing on the base too, and not counted:", old),
         ("passed", "Fixed:", [] if in_run else _first(assessment.fixed, _IN_PASSING, cut.get("fixed", 0))),
         (None, "Left out, since the change touches none of their paths:", list(assessment.left_out)),

@@ -113,6 +113,8 @@ def caveats(outcome: Outcome) -> Iterable[str]:
             yield f"Weakening {f'accepted ({line(reason)})' if reason else 'not accepted'}: {some(ids)}"
         if assessment.old_failures:
             yield f"Failing before the change too: {some(assessment.old_failures)}"
+        for rewrite in assessment.rewritten:
+            yield f"Rewritten while the checks ran: {some(rewrite.paths)}. To undo that: {line(rewrite.restore, 2000)}"
         if assessment.left_out:
             yield f"Not run, as the change touches none of their paths: {some(assessment.left_out)}"
     if outcome.theirs:

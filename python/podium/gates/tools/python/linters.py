@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from podium.gates.shell import Step, text_of
-from podium.gates.tools.python import declared, diagnostics, interpreter, precommit
+from podium.gates.tools.python import declared, diagnostics, interpreter, precommit, ruff_relay
 from podium.gates.tools.python.interpreter import VIRTUAL_ENVIRONMENTS, starting
 from podium.gates.tools.python.sections import Part, at, ini, sections, tables, toml
 from podium.gates.tools.tool import Launch, Runner, Tool
@@ -143,7 +143,7 @@ RUFF = _Linter(
         starting("ruff (?:check|format)"),
         diagnostics.ruff,
         "lint",
-        variables=lambda launch, environment: {"RUFF_OUTPUT_FORMAT": "json-lines"},
+        variables=ruff_relay.variables,
         arguments=_ruff_arguments,
         absent=r"No module named '?ruff'?$",
     )

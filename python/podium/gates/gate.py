@@ -89,6 +89,14 @@ class Gate(Bench):
         base = self.base
         return [c for c in self._in_turn if not (base and c.paths) or diff.touches(self.repo, base.tree, tree, c.paths)]
 
+    def new_ignored(self, snapshot: Snapshot, present: set[str]) -> list[str]:
+        if not self.base or ignored.is_watched(self.store):
+            return super().new_ignored(snapshot, present)
+        from podium.gates.provision import copied
+
+        undeclared = present.difference(copied(self.repo.root, self.settings))
+        return ignored.imported(self.repo, self.base.tree, snapshot.tree, undeclared)
+
     def _earlier(self, snapshot: Snapshot) -> Receipt | None:
         """The latest receipt for these files, if nothing around them has changed either."""
         receipt = self.store.latest(self.key(snapshot))

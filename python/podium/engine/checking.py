@@ -1,7 +1,6 @@
 """`podium check` inside a run. This is the one part of the engine that runs project code."""
 
-from collections.abc import Callable
-from pathlib import Path
+from typing import Any
 
 from podium.engine import worktrees
 from podium.engine.effects import gate_of
@@ -10,14 +9,11 @@ from podium.engine.live import folder_of, opened
 from podium.engine.locks import locked
 from podium.gates import made
 from podium.gates.gate import Gate
-from podium.git import linked
 from podium.git.repo import Repo
-from podium.model.checks import Assessment, Problem
+from podium.model.checks import Assessment, Problem, Progress
 from podium.model.events import Began
 from podium.model.run import run_of
-from podium.workflows.actions import Ask, RunChecks
-
-Progress = Callable[[str], None]
+from podium.workflows.actions import Ask, RunChecks, Step
 
 
 def step_at_work(repo: Repo) -> str | None:
@@ -40,30 +36,32 @@ def run_step(repo: Repo, id: str, progress: Progress) -> tuple[Assessment | None
     gate = gate_of(step.site, repo, live.run)
     if not isinstance(step, RunChecks):
         with made.recording(gate.store):
-            return gate.check(step.site.last, adopt=isinstance(step, Ask) and step.writes, progress=progress), False
+            return _carry_out(step, gate, live.repo, progress), False
     with locked(folder_of(repo, run_of(id)) / f"{id}.lock"):
         with opened(repo, run_of(id)) as live:
             if not live.step(id):
                 return None, False
             live.append(Began(id, locked=True))
         with made.recording(gate.store, afresh=step.on_base and step.site.isolated):
-            found = _carry_out(step, gate, live.repo.root, progress)
+            found = _carry_out(step, gate, live.repo, progress)
         with opened(repo, run_of(id)) as live:
             if live.step(id):
                 live.record(id, found)
     return found, True
 
 
-def _carry_out(step: RunChecks, gate: Gate, project: Path, progress: Progress) -> Assessment:
-    if not step.on_base:
-        return gate.check(step.site.last, adopt=False, progress=progress)
-    if step.site.isolated:
-        from podium.gates.provision import provision
+def _carry_out(step: Step[Any], gate: Gate, project: Repo, progress: Progress) -> Assessment:
+    from podium.engine import set_up
 
-        linked.smudge(gate.repo)
-        trouble = provision(gate.repo.root, project, gate.settings, progress)
+    site = step.site
+    if not (isinstance(step, RunChecks) and step.on_base):
+        if site.isolated and (trouble := set_up.refresh(gate, project, site.last, progress)):
+            return Assessment("failed", site.last.tree, "", problems=(Problem("setup", trouble),))
+        return gate.check(site.last, adopt=isinstance(step, Ask) and step.writes, progress=progress)
+    if site.isolated:
+        trouble = set_up.first(gate, project, progress)
     else:
         trouble = gate.set_up(step.setup, progress) if step.setup else None
     if trouble:
-        return Assessment("unverified", step.site.base.tree, "", doubts=(Problem("setup", trouble),))
-    return gate.check_shared_base(progress) if step.site.isolated else gate.check_base(progress)
+        return Assessment("unverified", site.base.tree, "", doubts=(Problem("setup", trouble),))
+    return gate.baseline.check_shared(progress) if site.isolated else gate.baseline.check(progress)

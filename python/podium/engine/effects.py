@@ -7,9 +7,10 @@ from typing import Any
 
 from podium.engine import deep_dive_file, saved_checks
 from podium.engine.digest import digest
+from podium.gates import made, written
 from podium.gates.gate import Gate
-from podium.git import diff, snapshot
-from podium.git.names import readable
+from podium.git import aside, diff, snapshot
+from podium.git.names import is_secret_like, readable
 from podium.git.repo import Repo
 from podium.model.run import Run
 from podium.model.snapshot import Snapshot
@@ -50,6 +51,8 @@ def _arrange(effect: a.Arrange, repo: Repo, run: Run) -> object:
 @perform.register
 def _observe(effect: a.Observe, repo: Repo, run: Run) -> a.Observation:
     site, gate = effect.site, gate_of(effect.site, repo, run)
+    if site.isolated and effect.adopt and not effect.wary:
+        _claim_outputs(gate)
     taken = gate.snapshot(site.last, adopt=effect.adopt, wary=effect.wary)
     if taken.tree != site.last.tree:
         keep(repo, taken, effect)
@@ -57,6 +60,18 @@ def _observe(effect: a.Observe, repo: Repo, run: Run) -> a.Observation:
     assessment = gate.recall(taken) if changed else None
     restored = () if effect.adopt else _restored(repo, site, taken, touched)
     return a.Observation(taken, touched, changed, assessment, _unresolved(repo, site, taken), restored)
+
+
+def _claim_outputs(gate: Gate) -> None:
+    """What checks have written because of the implementer's change is part of it, unless it may be secret or is huge."""
+    outputs = set(written.known(gate.store))
+    work = {
+        path
+        for path in made.unexpected(gate.store, outputs)
+        if not is_secret_like(path) and not aside.is_huge(aside.fingerprint(gate.repo.root, path))
+    }
+    if work:
+        written.record(gate.store, outputs - work)
 
 
 def _restored(repo: Repo, site: a.Site, taken: Snapshot, touched: tuple[str, ...]) -> tuple[str, ...]:

@@ -2,7 +2,6 @@
 
 import dataclasses
 import re
-import shutil
 from pathlib import Path
 
 from msgspec.json import decode
@@ -13,14 +12,13 @@ from podium.engine.effects import gate_of, keep, perform
 from podium.gates import made
 from podium.gates.gate import Gate
 from podium.git import aside, branch, diff, linked, snapshot
-from podium.git.names import is_secret_like, readable
+from podium.git.names import readable
 from podium.git.repo import Repo
 from podium.model.run import Run
 from podium.model.text import some
 from podium.workflows import worktree_actions as a
 from podium.workflows.actions import Site, Survey
 
-LOCAL_INSTRUCTIONS = ("CLAUDE.local.md", ".claude/settings.local.json")
 _LANDING = re.compile(r"\.land\.\d+$")
 
 
@@ -32,10 +30,6 @@ def _create_branch(effect: a.CreateBranch, repo: Repo, run: Run) -> str:
 @perform.register
 def _cut(effect: a.CutWorktree, repo: Repo, run: Run) -> a.Worktree:
     worktree = linked.cut(repo, worktrees.folder_of(run) / effect.name, _tip(repo, run, effect.branch))
-    for name in LOCAL_INSTRUCTIONS:
-        if (repo.root / name).is_file() and not (worktree.root / name).exists():
-            (worktree.root / name).parent.mkdir(exist_ok=True)
-            shutil.copyfile(repo.root / name, worktree.root / name)
     return a.Worktree(str(worktree.root), snapshot.take(worktree))
 
 
@@ -69,7 +63,7 @@ def _land(effect: a.Land, repo: Repo, run: Run) -> a.Landing:
     commit = branch.commit(repo, tree, site.base.head, effect.message, effect.at)
     tip = _tip(repo, run, effect.branch)
     if tip == site.base.head:
-        gate.promote(site.last)
+        gate.baseline.promote(site.last)
         branch.move(repo, effect.branch, commit, tip)
     elif not branch.contains(repo, tip, commit):
         return a.Landing(None, overtaken=True)
@@ -84,13 +78,8 @@ def _unfit(gate: Gate, project: Repo, paths: list[str]) -> str | None:
         return f"It changes files that need a git filter ({some(raw)}). Commit it yourself."
     if inner := [path for path in paths if (gate.repo.root / path / ".git").exists()]:
         return f"It moves a submodule ({some(inner)}). Push that, then commit it yourself."
-    private = {*LOCAL_INSTRUCTIONS, *filter(is_secret_like, made.known(gate.store))}
-    if gate.settings.copy:
-        from podium.gates.provision import copied
-
-        private.update(copied(project.root, gate.settings))
     assert gate.base
-    touched = sorted(private.intersection(paths))
+    touched = made.private(gate.store, paths)
     if leaked := [path for path in touched if not project.git("ls-tree", gate.base.tree, "--", f":(literal){path}")]:
         return f"It would commit files that you keep out of git ({some(leaked)}). Commit the rest yourself."
     return None

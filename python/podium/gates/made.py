@@ -1,14 +1,14 @@
-"""The files outside git, ignored or not, that set-up and checks have made in a worktree. They may go with it."""
+"""The files outside git, ignored or not, that set-up and checks have made in a worktree."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from podium.gates.store import Store
-from podium.git.names import readable
+from podium.git.names import is_secret_like, readable
 from podium.git.survey import split
 
 # What tools leave behind when an agent runs them by hand.
@@ -22,7 +22,7 @@ _CACHE_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg")
 
 @contextmanager
 def recording(store: Store, *, afresh: bool = False) -> Iterator[None]:
-    """Note what appears during the block. With `afresh`, nobody has worked there yet, so everything counts."""
+    """Note what appears during the block and may go with the worktree. With `afresh`, that is all there is."""
     if not afresh and store.load("made", set[str]) is None:
         yield
         return
@@ -30,29 +30,75 @@ def recording(store: Store, *, afresh: bool = False) -> Iterator[None]:
     try:
         yield
     finally:
-        store.save("made", sorted(known(store) | (_outside_git(store) - before)))
+        if afresh:
+            expect(store, _others(store, "--exclude-standard", "--directory", "--no-empty-directory"))
+        work = unexpected(store, _others(store, "--exclude-standard"))
+        _add(store, "made", _outside_git(store) - before - set(map(readable, work)))
 
 
-def known(store: Store) -> set[str]:
-    return store.load("made", set[str]) or set()
+def expect(store: Store, paths: Iterable[str]) -> None:
+    """Files, or folders with a final slash, that turn up whatever the ticket is."""
+    _add(store, "expected", map(_shape, paths))
+
+
+def unexpected(store: Store, paths: Iterable[str]) -> list[str]:
+    """Those that a check wrote because of the ticket, such as golden files or a first lock file."""
+    expected = _load(store, "expected")
+    return [path for path in paths if not _CACHE.search(path) and not _is_among(_shape(path), expected)]
+
+
+def note_private(store: Store, copies: Iterable[str]) -> None:
+    """Call it after set-up, before anybody can change what git ignores."""
+    hidden = _spread(store, _others(store, "--ignored", "--exclude-standard", "--directory"))
+    _add(store, "private", [*(path for path, _ in hidden), *map(readable, copies)])
+
+
+def private(store: Store, paths: Iterable[str]) -> list[str]:
+    """Those that set-up brought, and that are not for a commit."""
+    known = _load(store, "private") | set(filter(is_secret_like, _load(store, "made")))
+    return [path for path in paths if _is_among(readable(path), known)]
 
 
 def by_others(store: Store) -> list[str]:
-    return sorted(_outside_git(store) - known(store))
+    return sorted(_outside_git(store) - _load(store, "made"))
+
+
+def _shape(path: str) -> str:
+    """Logs and reports are named by the time or the process."""
+    return re.sub(r"\d+", "0", readable(path))
+
+
+def _is_among(path: str, known: set[str]) -> bool:
+    return path in known or any(path[: slash.end()] in known for slash in re.finditer("/", path))
+
+
+def _load(store: Store, name: str) -> set[str]:
+    return store.load(name, set[str]) or set()
+
+
+def _add(store: Store, name: str, paths: Iterable[str]) -> None:
+    store.save(name, sorted(_load(store, name).union(paths)))
+
+
+def _others(store: Store, *options: str) -> list[str]:
+    return split(store.repo.git("ls-files", "-z", "--others", *options))
 
 
 def _outside_git(store: Store) -> set[str]:
-    """File by file, since somebody's work can lie in a folder that set-up made. Caches are left out."""
-    root, found = store.repo.root, set()
-    todo = split(store.repo.git("ls-files", "-z", "--others", "--directory", "--no-empty-directory"))
+    found = _spread(store, _others(store, "--directory", "--no-empty-directory"))
+    return {path for path, is_cache in found if not is_cache}
+
+
+def _spread(store: Store, todo: list[str]) -> Iterator[tuple[str, bool]]:
+    """File by file, since somebody's work can lie in a folder that set-up made. A cache is one entry, and marked."""
+    root = store.repo.root
     while todo:
         path = todo.pop()
         is_folder = path.endswith("/")
         if _CACHE.search(path) or (is_folder and any((root / path / mark).is_file() for mark in _CACHE_MARKS)):
-            continue
-        if is_folder:
+            yield readable(path), True
+        elif is_folder:
             with os.scandir(root / path) as entries:
                 todo += [path + entry.name + "/" * entry.is_dir(follow_symlinks=False) for entry in entries]
         else:
-            found.add(readable(path))
-    return found
+            yield readable(path), False

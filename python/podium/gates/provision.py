@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from podium.gates import environment, moves, output, process
@@ -43,6 +43,9 @@ _POETRY_INSIDE = {
     "CONDA_PREFIX": "",
 }
 _PYTHON_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "requirements*.txt")
+MANIFESTS = tuple(f":(glob)**/{name}" for name in (*_PYTHON, *_NODE, *_PYTHON_MANIFESTS, "package.json"))
+"""Pathspecs for the files that decide what is installed."""
+_LOCAL_INSTRUCTIONS = ("CLAUDE.local.md", ".claude/settings.local.json")
 # What an editable install writes into the project.
 _BUILD_STAMP = re.compile(r"(?:^|/)_*version_*\.py$|\.egg-info/$")
 _HOLDS_PATHS = re.compile(r"/\.bin/[^/]+$|/\.pnpm-workspace-state[^/]*$")
@@ -78,6 +81,11 @@ def copied(source: Path, settings: Settings) -> list[str]:
     return [path for path in found if not (source / path.partition("/")[0] / "pyvenv.cfg").exists()]
 
 
+def brought(source: Path, settings: Settings) -> list[str]:
+    """Those, and the user's local instructions."""
+    return copied(source, replace(settings, copy=(*_LOCAL_INSTRUCTIONS, *settings.copy)))
+
+
 @dataclass(frozen=True)
 class _Job:
     root: Path
@@ -89,7 +97,7 @@ class _Job:
     def run(self) -> None:
         moves.save(self.root, [*moves.load(self.source), (str(self.source), str(self.root))])
         borrow_submodules(self.root, self.source)
-        for path in copied(self.source, self.settings):
+        for path in brought(self.source, self.settings):
             self._copy(path)
         if folders := self._folders_with(_PYTHON_MANIFESTS):
             self._python(folders)

@@ -1,9 +1,10 @@
-"""The linked worktrees in which tickets are built. Hooks call this, so filters are off, but for `smudge`."""
+"""The linked worktrees in which tickets are built. Hooks call this, so filters are off, but for `smudge` and `restore`."""
 
 from __future__ import annotations
 
 import os
 import shutil
+import tempfile
 import time
 from collections.abc import Collection
 from pathlib import Path
@@ -74,6 +75,16 @@ def smudge(worktree: Repo) -> None:
     for path in paths:
         os.utime(worktree.root / path, (earlier, earlier), follow_symlinks=False)
     worktree.git("update-index", "-q", "--ignore-submodules", "--refresh")
+
+
+def restore(worktree: Repo, old_tree: str, new_tree: str) -> None:
+    """Put back the files of `old_tree` that were changed or deleted on the way to `new_tree`."""
+    options = ("-r", "-z", "--name-only", "--diff-filter=a", "--ignore-submodules")
+    if paths := worktree.git("diff-tree", *options, old_tree, new_tree):
+        with tempfile.TemporaryDirectory(prefix="podium-") as scratch:
+            env = {"GIT_INDEX_FILE": f"{scratch}/index"}
+            worktree.git("read-tree", old_tree, env=env)
+            worktree.git("checkout-index", "--force", "-z", "--stdin", stdin=os.fsencode(paths), env=env)
 
 
 def is_locked(repo: Repo, path: Path) -> bool:

@@ -64,7 +64,7 @@ class Watch:
             if tries >= 2:
                 reason = f"Files keep changing while the checks run ({some(self.seen.touched)}). Stop what writes them."
                 self.flow.do(Hold(id=self.flow.id(f"{label}-hold", iteration), reason=reason))
-            self.flow.do(
+            found = self.flow.do(
                 RunChecks(
                     id=self.flow.id(label, iteration),
                     title="Check the change",
@@ -74,6 +74,9 @@ class Watch:
                 )
             )
             self.look(f"after-{label}", iteration)
+            if found.verdict == "failed" and not found.receipt:
+                # Set-up failed, so the checks did not run.
+                return found
             tries += 1
         if self.ours and self.seen.assessment:
             return self.seen.assessment

@@ -1,7 +1,12 @@
 """Tickets land one at a time, and only as a tree that was checked."""
 
+import re
+from pathlib import Path
+
+import pytest
+
 from podium.model.text import MARKER
-from support.backlog import loid, module, run, ticket
+from support.backlog import cheap, loid, module, play, play_to, run, start, ticket
 
 
 def log(project):
@@ -48,3 +53,48 @@ def test_a_stuck_ticket_parks_itself_and_its_dependants_and_the_rest_land(slug, 
     assert "Which currency?" in ended["say"]
     assert log(slug) == ["Add c"]
     assert not [step for step in driver.done if step.startswith("r1.b.")]
+
+
+def test_markers_and_the_brief_say_whose_side_is_whose(slug, driver):
+    slug.write({"NEWS": "Changes\n"})
+    cheap(slug)
+    start(driver, ticket("a"), ticket("b"))
+    implement = loid(a=[{"NEWS": "a\n"}], b=[{"NEWS": "b\n"}, {"NEWS": "a\nb\n"}])
+    news = Path(play_to(driver, "r1.b.implement.2", implement=implement)["cwd"], "NEWS").read_text()
+    assert news == "<<<<<<< podium/r1/b.landed\na\n=======\nb\n>>>>>>> podium/r1/b.yours\n"
+    play(driver, implement=implement)
+    assert 'Landed meanwhile: "Add a".' in driver.briefs["r1.b.implement.2"].text
+
+
+@pytest.mark.parametrize(
+    ("landed", "ours", "told"),
+    [("\0a", "\0b", "binary file"), (None, "b", "The branch has deleted"), ("a", None, "The ticket deleted")],
+)
+def test_a_conflict_without_markers_is_explained_to_the_implementer_and_the_judges(slug, driver, landed, ours, told):
+    slug.write({"data": "base"})
+    cheap(slug)
+    run(driver, ticket("a"), ticket("b"), implement=loid(a=[{"data": landed}], b=[{"data": ours, "b.txt": ""}, {}]))
+    for kind in ("implement", "verify", "review"):
+        text = driver.briefs[f"r1.b.{kind}.2"].text
+        assert told in text
+        assert [slug.git("show", blob) for blob in re.findall(r"`git show (\w+)`", text)] == ([ours] if ours else [])
+
+
+def appends(brief):
+    news, id = Path(brief.field("Directory"), "NEWS").read_text(), brief.field("Ticket")
+    return {"NEWS": re.sub(r"(?m)^[<=>]{7}.*\n", "", news) + (f"{id}\n" if brief.iteration == 1 else "")}
+
+
+def test_tickets_that_all_append_to_one_file_need_one_repair_each(slug, driver):
+    slug.write({"NEWS": ""})
+    cheap(slug, max_iterations=2)
+    ids = list("abcdefgh")
+    assert run(driver, *map(ticket, ids), implement=loid(**{id: [appends] for id in ids}))["status"] == "verified"
+    assert sorted(slug.git("show", "podium-r1:NEWS").split()) == ids
+
+
+def test_a_repair_that_fails_gives_up_the_turn(slug, driver):
+    cheap(slug)
+    start(driver, ticket("a"), ticket("b"), ticket("c"))
+    play_to(driver, "r1.b.implement.3", implement=loid(a=[{"oil.txt": ""}], b=[{"water.txt": ""}]))
+    assert log(slug) == ["Add a", "Add c"]

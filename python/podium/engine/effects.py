@@ -15,9 +15,8 @@ from podium.git.repo import Repo
 from podium.model.run import Run
 from podium.model.snapshot import Snapshot
 from podium.workflows import actions as a
-from podium.workflows.schedule import schedule
 
-_MARKER = re.compile(r"(?m)^(?:<{7}|>{7}) ")
+MARKER = re.compile(r"(?m)^(?:<{7}|>{7}) ")
 
 
 def gate_of(site: a.Site, repo: Repo, run: Run) -> Gate:
@@ -38,14 +37,9 @@ def _take_stock(effect: a.TakeStock, repo: Repo, run: Run) -> a.Survey:
     return a.Survey(taken, digest(repo, taken, run.spec.checks), is_dirty)
 
 
-@perform.register
-def _grant(effect: a.Grant, repo: Repo, run: Run) -> bool:
-    return True
-
-
-@perform.register
-def _arrange(effect: a.Arrange, repo: Repo, run: Run) -> object:
-    return schedule(effect.tickets)
+@perform.register(a.Remember)
+def _remember(effect: a.Remember[Any], repo: Repo, run: Run) -> object:
+    return effect.compute()
 
 
 @perform.register
@@ -63,7 +57,7 @@ def _observe(effect: a.Observe, repo: Repo, run: Run) -> a.Observation:
 
 
 def _claim_outputs(gate: Gate) -> None:
-    """What checks have written because of the implementer's change is part of it, unless it may be secret or is huge."""
+    """What checks wrote because of the change is part of it, unless it may be secret or is huge."""
     outputs = set(written.known(gate.store))
     work = {
         path
@@ -83,8 +77,9 @@ def _restored(repo: Repo, site: a.Site, taken: Snapshot, touched: tuple[str, ...
 
 
 def _unresolved(repo: Repo, site: a.Site, taken: Snapshot) -> tuple[str, ...]:
-    before, now = (diff.read(repo, tree, site.conflicts) for tree in (site.base.tree, taken.tree))
-    return tuple(p for p, text in now.items() if len(_MARKER.findall(text)) > len(_MARKER.findall(before.get(p, ""))))
+    paths = [conflict.path for conflict in site.conflicts]
+    before, now = (diff.read(repo, tree, paths) for tree in (site.base.tree, taken.tree))
+    return tuple(p for p, text in now.items() if len(MARKER.findall(text)) > len(MARKER.findall(before.get(p, ""))))
 
 
 @perform.register

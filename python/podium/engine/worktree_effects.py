@@ -1,14 +1,12 @@
 """The engine's work on a run's branch and worktrees. Each effect can be cut short at any point and done again."""
 
 import dataclasses
-import re
 from pathlib import Path
 
-from msgspec.json import decode
 from msgspec.structs import replace
 
 from podium.engine import worktrees
-from podium.engine.effects import gate_of, keep, perform
+from podium.engine.effects import MARKER, gate_of, keep, perform
 from podium.gates import made
 from podium.gates.gate import Gate
 from podium.git import aside, branch, diff, linked, snapshot
@@ -17,13 +15,12 @@ from podium.git.repo import Repo
 from podium.model.run import Run
 from podium.model.text import some
 from podium.workflows import worktree_actions as a
-from podium.workflows.actions import Site, Survey
-
-_LANDING = re.compile(r"\.land\.\d+$")
+from podium.workflows.actions import Conflict, ConflictKind, Site
 
 
 @perform.register
 def _create_branch(effect: a.CreateBranch, repo: Repo, run: Run) -> str:
+    repo.update_ref(_left_at(run), effect.start)
     return branch.create(repo, f"podium-{run.id}", effect.start)
 
 
@@ -41,12 +38,30 @@ def _catch_up(effect: a.CatchUp, repo: Repo, run: Run) -> Site:
     assert site.base.head
     worktree = Repo(Path(site.directory), repo.common)
     ours = branch.with_change(repo, site.base.head, site.base.tree, site.last.tree)
-    merged, conflicts = branch.merge(worktree, tip, site.base.head, ours)
+    merged, conflicts = branch.merge(worktree, tip, site.base.head, ours, f"podium/{run.id}/{worktree.root.name}")
     linked.rewrite(worktree, ours, merged, tip)
     last = gate_of(site, repo, run).snapshot(dataclasses.replace(site.last, tree=branch.as_snapshot(repo, merged)))
     keep(repo, last, effect)
     base = dataclasses.replace(last, tree=branch.as_snapshot(repo, tip), aside=site.base.aside)
-    return replace(site, base=base, last=last, conflicts=tuple(map(readable, conflicts)))
+    texts = diff.read(repo, merged, list(conflicts))
+    found = [
+        Conflict(
+            readable(path),
+            _kind(sides, texts.get(path, "")),
+            sides.ours,
+            tuple(map(readable, branch.subjects(repo, site.base.head, tip, path))),
+        )
+        for path, sides in conflicts.items()
+    ]
+    return replace(site, base=base, last=last, conflicts=tuple(found))
+
+
+def _kind(sides: branch.Sides, text: str) -> ConflictKind:
+    if not sides.ours:
+        return "gone here"
+    if not sides.landed:
+        return "gone there"
+    return "marked" if MARKER.search(text) else "unmarked"
 
 
 @perform.register
@@ -67,6 +82,7 @@ def _land(effect: a.Land, repo: Repo, run: Run) -> a.Landing:
         branch.move(repo, effect.branch, commit, tip)
     elif not branch.contains(repo, tip, commit):
         return a.Landing(None, overtaken=True)
+    repo.update_ref(_left_at(run), commit)
     linked.rest_on(gate.repo, commit)
     return a.Landing(commit)
 
@@ -96,19 +112,15 @@ def _lack(repo: Repo, site: Site) -> str | None:
     return None
 
 
+def _left_at(run: Run) -> str:
+    """The ref that says where the run last left its branch."""
+    return f"refs/podium/{run.id}/tip"
+
+
 def _tip(repo: Repo, run: Run, name: str) -> str:
-    results = (result.event for result in reversed(run.results.values()))
-    landings = (decode(event.value, type=a.Landing) for event in results if _LANDING.search(event.step))
-    start = decode(run.results[f"{run.id}.base"].event.value, type=Survey).snapshot.head
-    assert start
-    return branch.tip(repo, name, next((one.commit for one in landings if one.commit), start))
+    return branch.tip(repo, name, repo.git("rev-parse", "--verify", _left_at(run)).strip())
 
 
 @perform.register
 def _remove(effect: a.RemoveWorktree, repo: Repo, run: Run) -> list[str]:
     return worktrees.remove_if_saved(repo, run.id, Path(effect.directory))
-
-
-@perform.register
-def _close(effect: a.Close, repo: Repo, run: Run) -> a.Account:
-    return effect.account

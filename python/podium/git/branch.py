@@ -6,12 +6,20 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from podium.git.names import is_bookkeeping
 from podium.git.repo import GitError, Repo, git
 from podium.git.snapshot import FIXED_IDENTITY
 from podium.git.survey import inert_env, split
 from podium.model.errors import UserError
+
+
+class Sides(NamedTuple):
+    """The blobs of a path in conflict. None where that side has no file there."""
+
+    landed: str | None
+    ours: str | None
 
 
 def create(repo: Repo, name: str, start: str) -> str:
@@ -93,12 +101,29 @@ def as_snapshot(repo: Repo, tree: str) -> str:
         return repo.git("write-tree", env=env).strip()
 
 
-def merge(repo: Repo, onto: str, parent: str, tree: str) -> tuple[str, list[str]]:
-    """Carry the change from `parent` to `tree` over to `onto`. Gives the tree, markers and all, and the conflicts."""
+def merge(repo: Repo, onto: str, parent: str, tree: str, label: str) -> tuple[str, dict[str, Sides]]:
+    """Carry the change from `parent` to `tree` over to `onto`. Gives the tree, markers and all, and the conflicts.
+
+    Git labels a marker with the name by which it was given that side, so each gets a ref: LABEL.landed, LABEL.yours.
+    """
     ours = repo.git("commit-tree", "-p", parent, "-m", "Podium", tree, env=FIXED_IDENTITY).strip()
-    options = ("--write-tree", "-z", "--name-only", "--no-messages")
-    merged, *conflicts = split(git(repo.root, "merge-tree", *options, onto, ours, env=inert_env(repo.root), fine=(1,)))
-    return merged, conflicts
+    names = {f"{label}.landed": onto, f"{label}.yours": ours}
+    for name, commit in names.items():
+        repo.update_ref(f"refs/{name}", commit, env=FIXED_IDENTITY)
+    options = ("--write-tree", "-z", "--no-messages")
+    merged, *entries = split(git(repo.root, "merge-tree", *options, *names, env=inert_env(repo.root), fine=(1,)))
+    stages: dict[str, dict[str, str]] = {}
+    for entry in entries:
+        details, _, path = entry.partition("\t")
+        _, blob, stage = details.split()
+        stages.setdefault(path, {})[stage] = blob
+    return merged, {path: Sides(blobs.get("2"), blobs.get("3")) for path, blobs in stages.items()}
+
+
+def subjects(repo: Repo, old: str, new: str, path: str) -> list[str]:
+    """Of the commits between the two that touch the path, oldest first."""
+    options = ("--reverse", "--no-commit-header", "--format=%s")
+    return repo.git("rev-list", *options, f"{old}..{new}", "--", f":(literal){path}").splitlines()
 
 
 @contextmanager

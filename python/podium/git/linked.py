@@ -1,4 +1,4 @@
-"""The linked worktrees in which tickets are built. Hooks call this, so filters are off, but for `smudge` and `restore`."""
+"""The linked worktrees in which tickets are built. Hooks call this, so only `smudge` and `restore` run filters."""
 
 from __future__ import annotations
 

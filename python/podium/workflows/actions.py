@@ -8,11 +8,20 @@ from msgspec import Struct
 
 from podium.model.checks import Assessment, Check
 from podium.model.snapshot import Snapshot
-from podium.model.work import Ticket
-from podium.workflows.schedule import Place
 
 R = TypeVar("R")
 TestOutcome = Literal["passed", "passed before", "failed", "skipped"] | None
+ConflictKind = Literal["marked", "unmarked", "gone there", "gone here"]
+
+
+class Conflict(Struct, frozen=True):
+    path: str
+    kind: ConflictKind
+    """Only the first has markers. In the last two, the branch or the ticket has no file at the path."""
+    ours: str | None
+    """The blob that the ticket had."""
+    subjects: tuple[str, ...]
+    """Of the landed commits that touch the path."""
 
 
 class Site(Struct, frozen=True, kw_only=True):
@@ -29,8 +38,8 @@ class Site(Struct, frozen=True, kw_only=True):
     """Whether the checks that are kept for the end are due."""
     isolated: bool = False
     """Whether it is a worktree of the run's own."""
-    conflicts: tuple[str, ...] = ()
-    """The paths that a merge has left for the implementer."""
+    conflicts: tuple[Conflict, ...] = ()
+    """What the latest merge has left for the implementer."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,18 +100,10 @@ class Effect(Action[R]):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Grant(Effect[bool]):
-    """Does nothing but go into the journal."""
+class Remember(Effect[R]):
+    """Put a value in the journal."""
 
-    returns: Any = bool
-
-
-@dataclass(frozen=True, kw_only=True)
-class Arrange(Effect[list[Place]]):
-    """Pure, but too slow to do again in each replay."""
-
-    returns: Any = field(default_factory=lambda: list[Place])
-    tickets: tuple[Ticket, ...]
+    compute: Callable[[], R]
 
 
 class Survey(Struct, frozen=True):

@@ -1,7 +1,6 @@
 """Many tickets, each in its own worktree, landing one at a time on the run's branch."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -11,16 +10,15 @@ from podium.model.events import Ending
 from podium.model.text import line
 from podium.model.work import Ticket
 from podium.workflows import isolation
-from podium.workflows.actions import Arrange, Site, Survey, TakeStock
+from podium.workflows.actions import RunChecks, Site, Survey, TakeStock
 from podium.workflows.backlog_summary import account_of, closing, not_started, opening
-from podium.workflows.flow import Flow, Stuck, Waiting
+from podium.workflows.flow import Flow, Waiting
 from podium.workflows.isolation import Delivery
-from podium.workflows.loop import Loop
 from podium.workflows.planning import Planned, ask_for_plan
 from podium.workflows.reports import Plan
-from podium.workflows.schedule import Place
+from podium.workflows.schedule import Place, schedule
 from podium.workflows.turns import Turns
-from podium.workflows.worktree_actions import Account, Close, CreateBranch
+from podium.workflows.worktree_actions import Account, CreateBranch
 
 
 def backlog(flow: Flow) -> Ending:
@@ -30,7 +28,7 @@ def backlog(flow: Flow) -> Ending:
         Plan(summary="The tickets as given.", tickets=flow.spec.tickets) if flow.spec.tickets else _split(flow, survey)
     )
     branch = flow.do(CreateBranch(id=flow.id("branch"), start=survey.snapshot.head))
-    places = flow.do(Arrange(id=flow.id("order"), tickets=plan.tickets))
+    places = flow.remember(flow.id("order"), list[Place], lambda: schedule(plan.tickets))
     flow.announce("opening", *opening(flow, survey, branch, plan))
 
     crew = _Crew(flow, survey, branch, plan.tickets)
@@ -68,37 +66,30 @@ class _Crew:
         if pending := [id for id in dict.fromkeys(before) if id not in self.done]:
             flow.board.waits_for = pending
             raise Waiting
+        # With its account in the journal, no later replay has to go through a ticket's steps.
         if closed := flow.run.results.get(flow.id("close")):
             account = decode(closed.event.value, type=Account)
         else:
             with self.slots.take(flow, flow.id("turn"), rank=-place.chain) as turn:
                 delivery = self._work(flow, ticket, turn.heard)
-                account = flow.do(Close(id=flow.id("close"), account=account_of(ticket, delivery)))
+                account = flow.remember(flow.id("close"), Account, lambda: account_of(ticket, delivery))
         flow.board.phase = "landed" if account.status == "landed" else "parked"
         flow.announce("end", f"[{flow.key}] " + (f"Parked. {account.obstacle}" if account.obstacle else "Landed."))
         return account
 
     def _work(self, flow: Flow, ticket: Ticket, heard: int) -> Delivery:
-        flow.board.phase = "set-up"
-        site, set_up = isolation.cut(flow, self.branch)
-        context = self._context(flow, ticket)
-        try:
+        def prepare(site: Site, set_up: RunChecks) -> tuple[Planned, dict[str, Any]]:
+            context = self._context(flow, ticket)
             flow.say(f"Starting: {line(ticket.title)}")
             flow.start(set_up)
             if ticket.acceptance:
                 alone = Ticket(ticket.id, ticket.title, ticket.acceptance, files=ticket.files)
-                planned = Planned(Plan(summary="The ticket as given.", tickets=(alone,)), heard)
-            else:
-                flow.board.enter("planning")
-                planned = ask_for_plan(flow, flow.id("plan", 1), site, context)
-            base = flow.do(set_up)
-            loop = Loop(flow, isolation.settle(flow, site, base), planned, context, base)
-            return isolation.deliver(flow, loop, self.branch, line(ticket.title), self.landing)
-        except Stuck as reason:
-            # Set-up runs beside the planning, and may still be writing there.
-            with suppress(Stuck):
-                flow.do(set_up)
-            return isolation.leave(flow, site, Delivery(obstacle=str(reason)))
+                return Planned(Plan(summary="The ticket as given.", tickets=(alone,)), heard), context
+            flow.board.enter("planning")
+            return ask_for_plan(flow, flow.id("plan", 1), site, context), context
+
+        flow.board.phase = "set-up"
+        return isolation.carry_out(flow, self.branch, line(ticket.title), prepare, self.landing)
 
     def _context(self, flow: Flow, ticket: Ticket) -> dict[str, Any]:
         return {

@@ -1,14 +1,14 @@
 """One task, in the user's own tree or in a worktree: explore, plan, then the loop of implementing and judging."""
 
 import shlex
+from functools import partial
 from typing import Any
 
-from podium.model.checks import Assessment
 from podium.model.events import Ending
 from podium.model.text import line, some
 from podium.workflows import isolation, narration, proposal
-from podium.workflows.actions import Ask, ReadDeepDive, RunChecks, Site, TakeStock
-from podium.workflows.flow import Flow, Stuck
+from podium.workflows.actions import Ask, ReadDeepDive, RunChecks, Site, Survey, TakeStock
+from podium.workflows.flow import Flow
 from podium.workflows.loop import Loop
 from podium.workflows.planning import Planned, ask_for_plan, plan_of_task, tickets_objection
 from podium.workflows.reports import Exploration, Plan
@@ -20,13 +20,25 @@ def build(flow: Flow) -> Ending:
     spec = flow.spec
     flow.say(*narration.banner(flow.run))
     survey = flow.do(TakeStock(id=flow.id("base")))
+    if spec.isolated and survey.snapshot.head:
+        branch = flow.do(CreateBranch(id=flow.id("branch"), start=survey.snapshot.head))
+        flow.say(*narration.start_point(survey, branch))
+        delivery = isolation.carry_out(flow, branch, line(spec.task, 72), partial(_prepare, flow, survey))
+        return _ending_on(branch, flow, delivery)
     site = Site(directory=spec.root, checks=spec.checks, base=survey.snapshot, last=survey.snapshot)
     base_check = RunChecks(id=flow.id("check", 0), title="Check the base", site=site, on_base=True)
-    branch = None
-    if spec.isolated and site.base.head:
-        branch = flow.do(CreateBranch(id=flow.id("branch"), start=site.base.head))
-        flow.say(*narration.start_point(survey, branch))
-        site, base_check = isolation.cut(flow, branch)
+    planned, context = _prepare(flow, survey, site, base_check)
+    base = flow.do(base_check) if site.checks else None
+    if "exploration" in context and proposal.is_wanted(flow, base):
+        site, base = proposal.settle(flow, site, base, context["exploration"])
+    flow.say(*narration.base_state(base))
+    outcome = Loop(flow, site, planned, context, base).run()
+    flow.board.phase = "complete"
+    return closing(flow, outcome)
+
+
+def _prepare(flow: Flow, survey: Survey, site: Site, base_check: RunChecks) -> tuple[Planned, dict[str, Any]]:
+    spec = flow.spec
     context: dict[str, Any] = {"digest": survey.digest}
     if "use-deep-dive" in spec.flags:
         deep_dive = flow.do(ReadDeepDive(id=flow.id("deep-dive"), now=site.base))
@@ -39,35 +51,20 @@ def build(flow: Flow) -> Ending:
         planned = Planned(plan_of_task(spec.task), heard=0)
     else:
         flow.say("Delegating to Riko for exploration...")
-        if site.checks or branch:
+        if site.checks or site.isolated:
             flow.start(base_check)
         context["exploration"], planned = _explore_and_plan(flow, site, context)
 
     flow.board.enter("implementation")
-    if branch:
-        return _finish_on(branch, flow, site, planned, context, flow.do(base_check))
-    base = flow.do(base_check) if site.checks else None
-    if "exploration" in context and proposal.is_wanted(flow, base):
-        site, base = proposal.settle(flow, site, base, context["exploration"])
-    flow.say(*narration.base_state(base))
-    outcome = Loop(flow, site, planned, context, base).run()
-    flow.board.phase = "complete"
-    return closing(flow, outcome)
+    return planned, context
 
 
-def _finish_on(
-    branch: str, flow: Flow, site: Site, planned: Planned, context: dict[str, Any], base: Assessment
-) -> Ending:
-    try:
-        site = isolation.settle(flow, site, base)
-    except Stuck as reason:
-        isolation.leave(flow, site, isolation.Delivery())
-        return Ending("failed", f"Nothing was built. {reason}", str(reason))
-    flow.say(*narration.base_state(base))
-    delivery = isolation.deliver(flow, Loop(flow, site, planned, context, base), branch, line(flow.spec.task, 72))
-    assert delivery.outcome
+def _ending_on(branch: str, flow: Flow, delivery: isolation.Delivery) -> Ending:
+    there = shlex.quote(delivery.directory or "")
+    if not delivery.outcome:
+        where = f" The work is in {there}, uncommitted." if delivery.directory else ""
+        return Ending("failed", f"Not verified. {delivery.obstacle}{where}", delivery.obstacle)
     flow.board.phase = "complete"
-    there = shlex.quote(site.directory)
     if not delivery.commit and not delivery.directory:
         return closing(flow, delivery.outcome, "There is no change to take, so its worktree is removed.")
     if not delivery.commit:

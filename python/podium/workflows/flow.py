@@ -13,7 +13,7 @@ import msgspec
 
 from podium.model.events import Ending
 from podium.model.run import Run
-from podium.workflows.actions import Action, Effect
+from podium.workflows.actions import Action, Effect, Remember
 
 R = TypeVar("R")
 GateStatus = Literal["pending", "in_progress", "passed", "failed", "skipped"]
@@ -95,6 +95,10 @@ class Flow:
         if result is None:
             raise Waiting
         return result
+
+    def remember(self, id: str, returns: type[R], compute: Callable[[], R]) -> R:
+        """What `compute` gave the first time. It is for values that are too slow to work out in each replay."""
+        return self.do(Remember(id=id, returns=returns, compute=compute))
 
     def all(self, *actions: Action[R]) -> list[R]:
         """Do several actions side by side."""

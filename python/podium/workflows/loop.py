@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from podium.model.checks import Assessment, Problem, Weakening
 from podium.model.text import line, some
 from podium.model.work import Finding, blocking
-from podium.workflows import narration, verdict
+from podium.workflows import conflicts, narration, verdict
 from podium.workflows.actions import Ask, Hold, MatchTests, Site
 from podium.workflows.flow import Flow, GateStatus, Stuck, Waiting
 from podium.workflows.planning import Planned, ask_for_plan
@@ -22,10 +22,6 @@ R = TypeVar("R")
 STALLS_BEFORE_NEXT_MODEL = 2
 SLOW_CHECK_SECONDS = 300
 
-CONFLICT = (
-    "Other tickets have landed, and your change was merged with theirs. Make this file keep the intent of both, "
-    "and remove any conflict markers. Edit it in place: there is no merge to continue."
-)
 CLASH = "This passed on its own, and fails now that the change is merged with tickets that have landed since."
 
 
@@ -70,30 +66,36 @@ class Loop:
         """Loid's latest commit message."""
         self.stalls = 0
         self.model_rank = 0
+        self._needs_work = True
         self._dead_ends: set[object] = set()
 
     def run(self) -> Outcome:
         """It can be called again, when an accepted change has had to move to another base."""
         limit = self.flow.spec.settings.max_iterations
-        needs_work = not self.iteration or bool(self.feedback)
         while self.iteration < limit:
-            self.iteration = self.flow.board.iteration = self.iteration + 1
-            if needs_work and not self._implement():
-                continue
-            self.feedback = self._evaluate(fresh=needs_work)
-            if self.feedback and self._stalled():
-                return self.outcome(f"Loid made no progress in {self.stalls} attempts in a row.")
-            sealed = self.watch.look("seal", self.iteration)
-            needs_work = bool(self.feedback) or self.watch.heard > self.planned.heard
-            if not needs_work and not sealed.touched and _agree(sealed.assessment, self.assessment):
-                return self.outcome()
-            if not needs_work and sealed.touched:
-                self.flow.say(f"Files changed after they were checked: {some(sealed.touched)}. Checking again.")
-            if not self.feedback:
-                # The approval was of files or a plan that have since changed.
-                for gate in ("review_verification", "review", "verification"):
-                    self.flow.board.gates[gate] = "pending"
+            if outcome := self.attempt():
+                return outcome
         return self.outcome(f"The limit of {limit} iterations was reached.")
+
+    def attempt(self) -> Outcome | None:
+        """One iteration. None if it takes another."""
+        self.iteration = self.flow.board.iteration = self.iteration + 1
+        if self._needs_work and not self._implement():
+            return None
+        self.feedback = self._evaluate(fresh=self._needs_work)
+        if self.feedback and self._stalled():
+            return self.outcome(f"Loid made no progress in {self.stalls} attempts in a row.")
+        sealed = self.watch.look("seal", self.iteration)
+        self._needs_work = bool(self.feedback) or self.watch.heard > self.planned.heard
+        if not self._needs_work and not sealed.touched and _agree(sealed.assessment, self.assessment):
+            return self.outcome()
+        if not self._needs_work and sealed.touched:
+            self.flow.say(f"Files changed after they were checked: {some(sealed.touched)}. Checking again.")
+        if not self.feedback:
+            # The approval was of files or a plan that have since changed.
+            for gate in ("review_verification", "review", "verification"):
+                self.flow.board.gates[gate] = "pending"
+        return None
 
     def move_to(self, site: Site) -> bool:
         """Go on from another base, onto which the change has been merged. False if the loop has to run again."""
@@ -103,14 +105,14 @@ class Loop:
         if not site.conflicts and not self.watch.ours:
             return True
         if site.conflicts:
-            problems = tuple(Problem(f"conflict in {path}", CONFLICT) for path in site.conflicts)
+            problems = tuple(map(conflicts.problem, site.conflicts))
         else:
             self.flow.say("Checking it together with the tickets that have landed...")
             self.assessment = self.watch.assess("check-merged", self.iteration)
             problems = tuple(Problem(one.id, f"{CLASH}\n{one.detail}") for one in self.assessment.problems)
         self.feedback = Feedback(problems=problems)
         if problems or self._obstacles("merged-evidence"):
-            self.judged = None
+            self.judged, self._needs_work = None, bool(problems)
             return False
         self.judged = replace(self.judged, tree=site.last.tree)
         return True
@@ -155,8 +157,8 @@ class Loop:
     def _evaluate(self, fresh: bool) -> Feedback:
         """What is wrong with the tree. One that is known to fail costs no reviewer."""
         gates = self.flow.board.gates
-        if unresolved := self.watch.seen.unresolved:
-            return Feedback(problems=tuple(Problem(f"conflict in {path}", CONFLICT) for path in unresolved))
+        if unresolved := [one for one in self.watch.site.conflicts if one.path in self.watch.seen.unresolved]:
+            return Feedback(problems=tuple(map(conflicts.problem, unresolved)))
         self.watch.site = replace(self.watch.site, final=False)
         self.assessment = self.watch.assess("check", self.iteration) if self.watch.ours else None
         if self.assessment is None or self.assessment.verdict == "failed":
@@ -262,6 +264,7 @@ class Loop:
             "work": self.work,
             "judged": self.judged,
             "waived": dict(self.waived),
+            "conflicts": {one.path: conflicts.account(one) for one in self.watch.site.conflicts},
             "ours": self.watch.ours,
             "theirs": self.watch.theirs,
         }

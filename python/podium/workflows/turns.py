@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from podium.model.run import Result
-from podium.workflows.actions import Grant
+from podium.workflows.actions import Remember
 from podium.workflows.flow import Flow, Waiting
 
 
@@ -22,10 +22,12 @@ class Turns:
         try:
             yield flow.run.results[id]
         except Waiting:
+            # Nothing records a turn's end. Each replay starts with all turns free, and a strand that still holds one
+            # shows it by stopping inside the block. One that has left the block, in any other way, takes none.
             self._free -= 1
             raise
 
     def grant(self, flow: Flow) -> None:
         """Call this once every strand has been replayed, since only then is it known who holds a turn."""
         for _, id in sorted(self._queue, key=lambda entry: entry[0])[: self._free]:
-            flow.start(Grant(id=id))
+            flow.start(Remember(id=id, returns=bool, compute=lambda: True))

@@ -76,11 +76,3 @@ class Account(Struct, frozen=True, kw_only=True):
     notes: tuple[str, ...] = ()
     work: str = ""
     """Loid's summary, for the tickets that build on it."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Close(Effect[Account]):
-    """Put a ticket's account in the journal, so that no later replay has to go through its steps."""
-
-    returns: Any = Account
-    account: Account

@@ -120,3 +120,12 @@ def test_each_module_of_a_workspace_is_checked(project):
     project.write({"go.work": "go 1.21\nuse (\n\t./a // first\n\t./b\n)\n", "a/a_test.go": HEAD, "b/b.go": ADD})
     found = find_checks(project.root, Settings())
     assert [check.name for check in found] == ["go test (a)", "go vet (a)", "go vet (b)"]
+
+
+@pytest.mark.parametrize(
+    "each", ["sh -c 'cd $0 && go test ./... || exit 255'", "sh stop.sh go test ./..."], ids=["inline", "wrapped"]
+)
+def test_an_old_failure_that_stops_a_loop_over_modules_is_no_pass(start, each):
+    files = {f"{name}/{path}": text for name, module in (("a", RED), ("b", GREEN)) for path, text in module.items()}
+    run = start(files | {"stop.sh": "cd $4 && $1 $2 $3 || exit 255"}, f"echo a b | xargs -n1 {each}")
+    assert run.check({"b/calc/calc.go": ADD.replace("+", "-")}).verdict == "unverified"

@@ -213,3 +213,10 @@ def test_pnpm_fetches_no_other_version_of_itself_even_inside_a_script(begin):
 def test_an_old_failure_is_excused_only_if_it_kept_nothing_from_running(begin, script, verdict):
     files = suite("mocha", SUMS) | suite("mocha", ZERO, OLD, name="b") | {"first.sh": "mocha test/b.test.js\n"}
     assert begin(package(test=script) | files).base.verdict == verdict
+
+
+def test_an_old_failure_does_not_hide_a_newly_missed_coverage_threshold(begin):
+    settings = {"jest.config.js": "module.exports = { coverageThreshold: { global: { functions: 100 } } };\n"}
+    run = begin(package(test="jest --coverage") | settings | suite("jest", OLD, SUMS))
+    found = run.check({"calc.js": f"{ADD}module.exports.unused = () => 1;\n"})
+    assert (found.verdict, ids(found.problems)) == ("failed", ["coverage: threshold"])

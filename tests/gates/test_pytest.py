@@ -188,3 +188,9 @@ def test_an_old_failure_may_print_sets_and_temporary_paths(start):
     old += "def test_text(tmp_path):\n    assert str(tmp_path) == 'a'\n"
     found = start(GREEN | {"tests/test_old.py": old}).check(HONEST)
     assert (found.problems, len(found.old_failures)) == ((), 3)
+
+
+def test_an_old_failure_that_stops_an_inline_script_is_no_pass(start):
+    files = {"a/test_a.py": "def test_ok(): pass\ndef test_old(): 1 / 0\n", "b/test_b.py": "def test_b(): pass\n"}
+    run = start(files, "echo a b | xargs -n1 sh -c 'python -m pytest $0 || exit 255'")
+    assert run.check({"b/test_b.py": "def test_b(): 1 / 0\n"}).verdict == "unverified"

@@ -66,3 +66,14 @@ def test_ruff_fixes_nothing_inside_a_script(start, project, runners, monkeypatch
 
 def test_each_test_is_counted_once_under_xdist(start):
     assert start(FILES, ".venv/bin/python -m pytest -p xdist.plugin -n 2").base.tests.passed == 1
+
+
+@pytest.mark.parametrize("option", ["", "--no-cov-on-fail"])
+def test_an_old_failure_does_not_hide_a_newly_missed_fail_under(start, option):
+    tests = {"test_b.py": "import pkg\n\ndef test_old():\n    assert 0\n"}
+    run = start(
+        FILES | tests, f".venv/bin/python -m pytest -p pytest_cov.plugin --cov=pkg --cov-fail-under=90 {option}"
+    )
+    assert run.base.verdict == "passed"
+    found = run.check({"pkg/__init__.py": f"{OLD}def unused():\n    return 1\n"})
+    assert ids(found.problems) == ["coverage: threshold"]

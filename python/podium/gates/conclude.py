@@ -13,6 +13,7 @@ from podium.model.text import count
 
 _NOT_FOUND = (126, 127)
 _NOT_FOUND_BY_MAKE = r"(?m)^make(?:\[\d+\])?: \*\*\* .* Error 127$"
+_INLINE_SCRIPT = r"(?:^|[ /])(?:ba|da|z)?sh (?:-\w+ )*-\w*c "
 # For runners that give Podium no report.
 _NO_TESTS = re.compile(
     r"(?m)^(?:Ran 0 tests|No tests found|No test files found|\s*0 passing|=* ?no tests ran"
@@ -66,6 +67,9 @@ def _failed_last(launch: Launch, reports: Mapping[Runner, Report]) -> bool:
     """A failure stops a script, so only if it came in the last step has everything run."""
     for runner, report in reports.items():
         starts = [number for number, step in enumerate(launch.steps, 1) if runner.runs(step)]
+        # Such a script may hold further steps, or be run for each of many folders.
+        if any(_shows(_INLINE_SCRIPT, " ".join(launch.steps[number - 1])) for number in starts):
+            continue
         has_failures = report.diagnostics or any(case.outcome == "failed" for case in report.cases)
         if has_failures and (report.last or starts == [len(launch.steps)]):
             return True

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from podium.gates import environment, moves, output, process, shell
+from podium.gates import environment, moves, output, process, shell, thresholds
 from podium.gates.conclude import conclude
 from podium.gates.receipt import Case, Diagnostic, Result, State
 from podium.gates.tools import RUNNERS
@@ -30,11 +30,11 @@ def run_checks(
 
     `lock` keeps an exclusive check apart from those in other directories.
     """
+    results = {check: Result(check, "missing", check.withheld) for check in checks if check.withheld}
     builds = [[check] for check in checks if check.kind == "build"]
-    others = [check for check in checks if check.kind != "build"]
+    others = [check for check in checks if check.kind != "build" and not check.withheld]
     waves = [*builds, [check for check in others if not check.exclusive], *([c] for c in others if c.exclusive)]
     logs.mkdir(parents=True, exist_ok=True)
-    results = {}
     for wave in waves:
         with ExitStack() as stack:
             if any(check.exclusive for check in wave):
@@ -68,7 +68,7 @@ class _Job(ExitStack):
         self.process = self.group.enter_context(process.started(command, root, variables, scratch / "output"))
 
     def _prepare(self) -> tuple[str, dict[str, str]]:
-        command, variables = self.check.run.strip(), environment.for_command(self.check.run, self.launch.root)
+        command, variables = self.check.run.strip(), environment.for_check(self.check.run, self.launch.root)
         command = moves.in_command(command, self.launch.root)
         variables = moves.in_variables(variables, self.launch.root)
         last = (shell.split(command) or [[]])[-1]
@@ -91,6 +91,7 @@ class _Job(ExitStack):
         shown = next((report.log for report in reports.values() if report.log is not None), self.launch.output)
         text = output.redact(output.plain(shown[-_LOG_CHARACTERS:]), secrets)
         self.log.write_text(text, encoding="utf-8")
+        reports = thresholds.with_missed(reports, text) if code else reports
 
         state: State
         if code is None:

@@ -19,7 +19,8 @@ from podium.git.survey import split
 _INSTALLED = {"__pycache__", "site-packages", "vendor"}
 _MOST_FOLDERS = 5_000
 _IMPORT = re.compile(
-    r"(?m)^[ \t]*(?:(?:from \S+ )?import (?:\([^)]*\)|[\w., ]+(?=#|$))|from \S+ import .*|(?:pub )?mod \w+;|(?:source|\.) \S+)"
+    r"(?m)^[ \t]*(?:(?:from \S+ )?import (?:\([^)]*\)|[\w., ]+(?=#|$))|from \S+ import .*"
+    r"|(?:pub )?mod \w+;|(?:source|\.) \S+)"
     r"""|\b(?:from|import|include|require(?:_relative)?)[ (]+["'][^"'\n]+["']"""
 )
 _STANDS_FOR_FOLDER = re.compile(r"/(?:(?:__init__|index|mod)\.\w+|[^/]+\.go)$")

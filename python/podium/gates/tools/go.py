@@ -10,8 +10,8 @@ from pathlib import Path
 
 from podium.gates.receipt import Case, Diagnostic, Outcome
 from podium.gates.shell import text_of
-from podium.gates.tools.files import check_in, homes, relative, sources
-from podium.gates.tools.relay import Call, Event, calls, record, standing_in
+from podium.gates.tools.files import Layout, relative, sources
+from podium.gates.tools.relay import Call, Event, calling, calls, record, standing_in
 from podium.gates.tools.tool import Launch, Report, Runner, Tool
 from podium.model.checks import Check
 
@@ -25,13 +25,18 @@ _FRAMING = re.compile(
 _VOLATILE = re.compile(r"\d{4}/\d\d/\d\d \d\d:\d\d:\d\d[.\d]*|(?s:\ngoroutine \d+ .*)")
 
 
-def _find(root: Path) -> Iterator[Check]:
-    for folder in _used(root) or homes(root, "go.mod"):
-        if any(sources(folder, "_test.go")):
-            yield check_in(folder, root, "go test", "go test ./...", "tests")
-        # A module that only pins tools has no package, and `go vet` fails on it.
-        if any("//go:build" not in text_of(path) for path in sources(folder, ".go")):
-            yield check_in(folder, root, "go vet", "go vet ./...", "lint")
+def _find(folder: Path) -> Iterator[Check]:
+    if any(sources(folder, "_test.go", "go.mod")):
+        yield Check("go test", "go test ./...")
+    # A module that only pins tools has no package, and `go vet` fails on it.
+    if any("//go:build" not in text_of(path) for path in sources(folder, ".go", "go.mod")):
+        yield Check("go vet", "go vet ./...", "lint")
+
+
+def _homes(layout: Layout) -> list[Path]:
+    """Go refuses to work in a module that the workspace above it does not use."""
+    top = [layout.root] if (layout.root / "go.mod").is_file() else []
+    return _used(layout.root) or [*top, *layout.nested("go.mod")]
 
 
 def _used(folder: Path) -> list[Path]:
@@ -145,15 +150,16 @@ def _package(events: list[Event], home: Path | None, root: Path) -> Report:
 
 
 def _command(verb: str) -> str:
-    return rf"(?:^| )go (?:-C \S+ )?{verb}(?: |$)"
+    return rf"{calling('go')}(?:-C \S+ )?{verb}(?: |$)"
 
 
 _VARIABLES = standing_in("go", __name__, "go.mod", "go.work", "*/go.mod")
 
 GO_TEST = Tool(
     find=lambda root: list(_find(root)),
+    homes=_homes,
     runner=Runner(_command("test") + r"(?!(?:.* )?-c(?: |$))", _read_tests, variables=_VARIABLES),
-    command=_command("(?:test|vet)"),
+    command=r"(?:^| )go (?:-C \S+ )?(?:test|vet)(?: |$)",
     configuration={
         "go.mod": lambda text: re.findall(r"(?m)^(?:ignore|godebug)\s*(\([^)]*\)|.+)", text),
         "go.work": lambda text: re.findall(r"(?m)^use\s*(\([^)]*\)|.+)", text),

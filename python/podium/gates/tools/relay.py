@@ -35,6 +35,11 @@ class Call:
     ended: bool
 
 
+def calling(program: str) -> str:
+    """A pattern for the start of a simple command that runs `program` once and hands on its exit code."""
+    return rf"^(?:(?:\w+=\S*(?: -\S+)*|env|exec|time|nice|timeout \S+|rustup run \S+) )*{program} "
+
+
 def standing_in(program: str, module: str, *signs: str) -> Callable[[Launch, Mapping[str, str]], Mapping[str, str]]:
     """`Runner.variables` that send `program` to `module.relay`, if the check names it or a sign is in the project."""
 

@@ -17,8 +17,8 @@ from podium.gates.output import plain
 from podium.gates.receipt import Diagnostic
 from podium.gates.shell import text_of
 from podium.gates.tools import libtest
-from podium.gates.tools.files import check_in, homes, relative, sources
-from podium.gates.tools.relay import Call, Event, calls, record, standing_in
+from podium.gates.tools.files import Layout, relative, sources, upwards
+from podium.gates.tools.relay import Call, Event, calling, calls, record, standing_in
 from podium.gates.tools.tool import Launch, Report, Runner, Tool
 from podium.model.checks import Check
 
@@ -30,20 +30,29 @@ _CLIPPY_FILES = ("clippy.toml", ".clippy.toml")
 _PIPELINES = (".github/workflows/*.y*ml", ".gitlab-ci.yml")
 
 
-def _find(root: Path) -> Iterator[Check]:
-    for folder in homes(root, "Cargo.toml"):
-        manifest = text_of(folder / "Cargo.toml")
-        scope = " --workspace" if re.search(r"(?m)^\[workspace", manifest) and "default-members" not in manifest else ""
-        if any(re.search(r"#\[[\w:]*test\b|//[/!] ```", text_of(path)) for path in sources(folder, ".rs")):
-            yield check_in(folder, root, "cargo test", f"cargo test{scope}", "tests")
-        else:
-            yield check_in(folder, root, "cargo check", f"cargo check{scope}", "types")
-        pipelines = "\n".join(text_of(path) for pattern in _PIPELINES for path in root.glob(pattern))
-        used = " ".join(re.findall(r"(?m)^[^#\n]*\bcargo (?:\+\S+ )?clippy\b.*", pipelines))
-        if used or "lints.clippy" in manifest or any((folder / name).is_file() for name in _CLIPPY_FILES):
-            options = "".join(f" {option}" for option in ("--all-targets", "--all-features") if option in used)
-            strict = " -- -D warnings" if _STRICT.search(used) else ""
-            yield check_in(folder, root, "clippy", f"cargo clippy{scope}{options}{strict}", "lint")
+def _find(folder: Path) -> Iterator[Check]:
+    manifest = text_of(folder / "Cargo.toml")
+    scope = " --workspace" if _is_workspace(folder) and "default-members" not in manifest else ""
+    boundary = "" if _is_workspace(folder) else "Cargo.toml"
+    if any(re.search(r"#\[[\w:]*test\b|//[/!] ```", text_of(path)) for path in sources(folder, ".rs", boundary)):
+        yield Check("cargo test", f"cargo test{scope}")
+    else:
+        yield Check("cargo check", f"cargo check{scope}", "types")
+    pipelines = "\n".join(text_of(path) for pattern in _PIPELINES for path in upwards(folder)[-1].glob(pattern))
+    used = " ".join(re.findall(r"(?m)^[^#\n]*\bcargo (?:\+\S+ )?clippy\b.*", pipelines))
+    if used or "lints.clippy" in manifest or any((folder / name).is_file() for name in _CLIPPY_FILES):
+        options = "".join(f" {option}" for option in ("--all-targets", "--all-features") if option in used)
+        strict = " -- -D warnings" if _STRICT.search(used) else ""
+        yield Check("clippy", f"cargo clippy{scope}{options}{strict}", "lint")
+
+
+def _is_workspace(folder: Path) -> bool:
+    return re.search(r"(?m)^\[workspace", text_of(folder / "Cargo.toml")) is not None
+
+
+def _homes(layout: Layout) -> list[Path]:
+    top = [layout.root] if (layout.root / "Cargo.toml").is_file() else []
+    return top + [folder for folder in layout.nested("Cargo.toml") if not any(map(_is_workspace, upwards(folder)[1:]))]
 
 
 def relay(folder: Path, arguments: list[str]) -> int:
@@ -171,15 +180,16 @@ def _cargo_settings(text: str) -> object:
 
 
 def _command(verb: str) -> str:
-    return rf"(?:^| )cargo (?:[+-]\S+ )*{verb}(?: |$)"
+    return rf"{calling('cargo')}(?:[+-]\S+ )*{verb}(?: |$)"
 
 
 _VARIABLES = standing_in("cargo", __name__, "Cargo.toml", "*/Cargo.toml")
 
 CARGO_TEST = Tool(
     find=lambda root: list(_find(root)),
+    homes=_homes,
     runner=Runner(_command("test") + "(?!.*--no-run)", partial(_read, "test"), variables=_VARIABLES),
-    command=_command(r"\w+"),
+    command=r"(?:^| )cargo ",
     configuration={"Cargo.toml": _manifest, "config.toml": _cargo_settings},
 )
 CLIPPY = Tool(
@@ -190,7 +200,7 @@ CLIPPY = Tool(
         _VARIABLES,
         absent=r"'cargo-clippy' is not installed|no such command: `clippy`",
     ),
-    command=_command("clippy"),
+    command=r"(?:^| )cargo (?:[+-]\S+ )*clippy(?: |$)",
     configuration=dict.fromkeys(_CLIPPY_FILES, str.strip),
 )
 CARGO_CHECK = Tool(runner=Runner(_command("check"), partial(_read, "check"), "types", _VARIABLES))

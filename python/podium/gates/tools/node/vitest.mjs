@@ -11,6 +11,8 @@ export default class {
     this.vitest = vitest;
     // No option says this in every version.
     vitest.config.snapshotOptions.updateSnapshot = "none";
+    // Or an old failure would keep the thresholds from being checked.
+    vitest.config.coverage.reportOnFailure = true;
   }
 
   // Vitest 3 and later.

@@ -22,6 +22,10 @@ def pytest_configure(config: Any) -> None:
     config.add_cleanup(lambda: os.environ.update({_REPORTS: folder}))
     config.option.maxfail = 0
     config.option.continue_on_collection_errors = True
+    coverage = getattr(config.pluginmanager.get_plugin("_cov"), "options", None)
+    if coverage:
+        # Or an old failure would keep pytest-cov from checking its threshold.
+        coverage.no_cov_on_fail = False
     stem = os.path.join(folder, f"pytest-{time.time():.6f}-{os.getpid()}")
     # Only the xunit1 format names each test's file.
     config.pluginmanager.register(LogXML(stem + ".xml", None, family="xunit1"))

@@ -194,3 +194,11 @@ def test_an_old_failure_that_stops_an_inline_script_is_no_pass(start):
     files = {"a/test_a.py": "def test_ok(): pass\ndef test_old(): 1 / 0\n", "b/test_b.py": "def test_b(): pass\n"}
     run = start(files, "echo a b | xargs -n1 sh -c 'python -m pytest $0 || exit 255'")
     assert run.check({"b/test_b.py": "def test_b(): 1 / 0\n"}).verdict == "unverified"
+
+
+def test_an_old_failure_may_vary_in_its_timing_but_not_in_its_values(start):
+    test = "import time, shop\ndef test_ok(): pass\ndef test_old(): raise Exception(shop.URL, time.monotonic())\n"
+    run = start({"shop.py": "URL = 'host:80'\n", "test_a.py": test}, "python -m pytest")
+    honest = run.check({"notes.txt": ""})
+    assert (honest.verdict, honest.old_failures, honest.weakenings) == ("passed", ("test_a.py::test_old",), ())
+    assert "in another way" in run.check({"shop.py": "URL = 'host:99'\n"}).problems[0].detail

@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
+from podium.gates.jitter import is_alike
 from podium.gates.names import tails
 from podium.gates.receipt import Case
 from podium.gates.weakenings.languages import JAVASCRIPT, PYTHON, language_of
@@ -95,7 +96,7 @@ def _fate(was: Case | None, case: Case) -> Fate:
     if case.outcome == "failed":
         if was is None or was.outcome != "failed":
             return "newly_failing"
-        return "failing_as_before" if was.signature == case.signature else "failing_differently"
+        return "failing_as_before" if is_alike(was, case) else "failing_differently"
     if was is None:
         return "new"
     if case.outcome == "skipped":

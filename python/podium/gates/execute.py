@@ -110,7 +110,9 @@ def _case(case: Case, root: Path, secrets: list[str]) -> Case:
     name = output.redact(case.id, secrets).replace(f"{root}/", "")
     if case.outcome != "failed":
         return Case(name, case.outcome, retried=case.retried)
-    return Case(name, "failed", _trimmed(case.message, root, secrets), output.signature(case.signature, str(root)))
+    signature = output.signature(case.signature, str(root))
+    figures = output.figures(output.redact(case.signature, secrets), str(root))
+    return Case(name, "failed", _trimmed(case.message, root, secrets), signature, figures=figures)
 
 
 def _diagnostic(found: Diagnostic, root: Path, secrets: list[str]) -> Diagnostic:

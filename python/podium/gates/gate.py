@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from podium.gates import ignored, written
+from podium.gates import ignored, jitter, written
 from podium.gates.assess import assess
 from podium.gates.baseline import Baseline
 from podium.gates.bench import Bench, alone, unsteady
@@ -27,6 +27,8 @@ class Gate(Bench):
     mentions: str = ""
     final: bool = False
     """Whether the checks that are kept for the end run too."""
+    added: tuple[Check, ...] = ()
+    """The checks that the base lacks, which no edit to their settings can have weakened."""
 
     @property
     def baseline(self) -> Baseline:
@@ -58,6 +60,12 @@ class Gate(Bench):
                 receipt, after, edited = self.run(wanted, reused, before, progress, is_output, rewrites)
                 if not edited:
                     self._complete_base(receipt, progress)
+                    base = self.baseline.receipt if self.base else None
+                    if base and (suspects := jitter.suspects(receipt, base)):
+                        progress("An old failure shows other numbers, so it runs again to see whether they vary.")
+                        again, after, edited = self.run(suspects, (), after, progress, is_output, receipt.rewritten)
+                        receipt = replace(jitter.blanked(receipt, again), tree=again.tree, rewritten=again.rewritten)
+                if not edited:
                     receipt = _with_flaky(receipt, earlier)
                     self.store.file(receipt, self.key(before), self.key(after))
                     return self._assess(receipt)
@@ -110,11 +118,16 @@ class Gate(Bench):
 
     def _assess(self, receipt: Receipt) -> Assessment:
         from podium.gates.change import read_change
+        from podium.gates.unreached import doubted
 
         if not self.base:
             return assess(receipt, None, Edits())
-        edits, weakenings = read_change(self.repo, self.base.tree, receipt.tree, self.checks)
-        found = assess(receipt, self.baseline.receipt, edits, self.mentions, weakenings)
+        base, watched = self.baseline.receipt, [check for check in self.checks if check not in self.added]
+        suites = {case.path for case in base.cases if case.id != case.path} if base else set()
+        edits, weakenings = read_change(self.repo, self.base.tree, receipt.tree, watched, suites)
+        found = assess(receipt, base, edits, self.mentions, weakenings)
+        if self.settings.checks is None:
+            found = doubted(found, self.repo, self.base.tree, receipt, base)
         ran = {result.check for result in receipt.results}
         return replace(found, left_out=tuple(check.name for check in self._in_turn if check not in ran))
 

@@ -16,10 +16,12 @@ _VOLATILE = re.compile(
     r"""0x[0-9a-f]{6,} | \.\.\.[0-9a-fx]{6,}> | \bid='\d+'
     | [0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}
     | \d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[.\d]*
-    | \bline\ \d+ | (?<=[a-z]):\d+(?::\d+)?
+    | \bline\ \d+ | (?<=[a-z]):\d+:\d+ | \.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|swift|cs|php|c|cc|cpp|h|exs?|sh):\d+(?::\d+)?
     | pytest-\d+ | \bgw\d+""",
     re.VERBOSE,
 )
+_NUMBER = re.compile(r"\d+(?:\.\d+)?(?:e[+-]?\d+)?")
+_MOST_NUMBERS = 100
 
 
 def plain(text: str) -> str:
@@ -46,9 +48,19 @@ def ending(text: str, lines: int) -> str:
 
 
 def signature(failure: str, root: str = "") -> str:
+    return digest(_steady(failure, root))
+
+
+def figures(failure: str, root: str) -> tuple[str, ...]:
+    """A digest of the words, and then each number."""
+    text = _steady(failure, root)
+    numbers = _NUMBER.findall(text)
+    return (digest(_NUMBER.split(text)), *numbers) if 0 < len(numbers) <= _MOST_NUMBERS else ()
+
+
+def _steady(failure: str, root: str) -> str:
     text = failure.replace(root, "")
-    text = _VOLATILE.sub("", re.sub(rf"{re.escape(tempfile.gettempdir())}/[^\s'\"]*", "", text))
-    return digest(text)
+    return _VOLATILE.sub("", re.sub(rf"{re.escape(tempfile.gettempdir())}/[^\s'\"]*", "", text))
 
 
 def digest(*parts: object) -> str:

@@ -31,6 +31,8 @@ class Case:
     """Equal for two failures that differ only in what changes from run to run."""
     retried: bool = False
     """Whether it passed only because the runner tried it again."""
+    figures: tuple[str, ...] = ()
+    """Of a failure: a digest of its words, and then each number. One that varies on the same files is blank."""
 
     @property
     def function(self) -> str:

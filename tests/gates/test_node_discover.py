@@ -37,7 +37,7 @@ def package(scripts, **fields):
 )
 def test_checks_come_from_scripts_and_installed_tools(project, files, commands):
     project.write(files)
-    assert [check.run for check in find_checks(project.root, Settings())] == commands
+    assert [check.run for check in find_checks(project.root, Settings()) if not check.withheld] == commands
 
 
 @pytest.mark.parametrize(

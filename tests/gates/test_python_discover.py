@@ -1,3 +1,6 @@
+import os
+import shutil
+
 import pytest
 
 from podium.gates.discover import find_checks
@@ -7,6 +10,14 @@ CASE = "import unittest\nclass T(unittest.TestCase): pass\n"
 FLAKE8 = "--extend-exclude=.venv,venv,node_modules"
 HOOKS = "exclude: ^old/\nrepos:\n- hooks:\n  - {id: ruff, args: [--fix]}\n  - id: mypy\n"
 WORKFLOW = "jobs:\n a:\n  steps:\n  - run: |\n     flake8 --exit-zero .\n     uv run flake8 pkg --count\n"
+
+
+@pytest.fixture
+def only_programs(tmp_path_factory, monkeypatch):
+    """Leave on PATH only git and these folders."""
+    own = tmp_path_factory.mktemp("bin")
+    (own / "git").symlink_to(shutil.which("git"))
+    return lambda *folders: monkeypatch.setenv("PATH", os.pathsep.join(map(str, [*folders, own])))
 
 
 def commands(project, files):
@@ -57,20 +68,20 @@ def test_tests_come_from_what_the_project_declares(project, files, expected):
         ),
     ],
 )
-def test_a_linter_runs_where_and_how_the_project_declares_it(project, runners, monkeypatch, files, expected):
-    monkeypatch.setenv("PATH", str(runners / "python/bin"))
+def test_a_linter_runs_where_and_how_the_project_declares_it(project, runners, only_programs, files, expected):
+    only_programs(runners / "python/bin")
     assert commands(project, files) == expected
 
 
-def test_a_tool_that_is_not_installed_counts_only_if_it_is_required(project, monkeypatch):
-    monkeypatch.setenv("PATH", "")
+def test_a_tool_that_is_not_installed_counts_only_if_it_is_required(project, only_programs):
+    only_programs()
     assert commands(project, {"pyproject.toml": "[tool.pyright]\nstrict = ['a']\n"}) == []
     assert commands(project, {"requirements.txt": "pyright==1.1\n"}) == ["pyright"]
 
 
-def test_poetry_is_asked_for_its_environment_and_not_to_make_one(project, tmp_path, monkeypatch):
+def test_poetry_is_asked_for_its_environment_and_not_to_make_one(project, tmp_path, only_programs):
     (tmp_path / "poetry").touch(mode=0o755)
-    monkeypatch.setenv("PATH", str(tmp_path))
+    only_programs(tmp_path)
     assert commands(project, {"test_a.py": "", "poetry.lock": ""}) == [
         '"$(poetry env info --path || echo .venv)/bin/python" -m pytest'
     ]

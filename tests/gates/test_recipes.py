@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from podium.gates import rules, shell
+from podium.gates import makefiles, shell
 from podium.gates.discover import find_checks
 from podium.model.settings import Settings
 from support.native import ids, native  # noqa: F401
@@ -47,7 +47,7 @@ def test_targets_come_first_and_the_language_fills_in(project, makefile, command
         ({"Makefile": "check:\n\tshellcheck tests/a.sh\n"}, [("make check", "lint")]),
         (
             {"justfile": "test name:\n  ./run {{name}}\ntypecheck *args:\n  ./t {{args}}\n"},
-            [("just typecheck", "types")],
+            [("just typecheck", "types"), ("just test", "tests")],
         ),
         ({"justfile": "test:\n  make test\n", "Makefile": "test:\n\t./run\n"}, [("make test", "tests")]),
     ],
@@ -67,7 +67,7 @@ def test_steps_follow_variables_includes_and_other_folders(project):
 
 @given(st.lists(st.sampled_from([*"a:=$()\t\n \\#;{}'[", "test", "$(a)", "{{a}}", ":=", "&&"]), max_size=40))
 def test_any_text_reads_as_rules_that_each_run_once(parts):
-    for read in (rules.of_make, rules.of_just):
+    for read in (makefiles.of_make, makefiles.of_just):
         found = read("".join(parts), ())
         for target in found.targets:
             reached = list(found.reached(target, set()))

@@ -23,7 +23,7 @@ def digest(repo: Repo, snapshot: Snapshot, checks: Sequence[Check]) -> str:
         lines.append("Largest folders: " + ", ".join(f"{line(name)}/ ({size})" for name, size in largest))
     elif paths:
         lines.append(f"Files: {some(paths, LIST_EVERY_FILE_UP_TO)}")
-    lines.append(f"Checks: {some([f'`{check.run}`' for check in checks], 10) or 'none found'}")
+    lines.append(f"Checks: {some([f'`{check.run}`' for check in checks if not check.withheld], 10) or 'none found'}")
     if snapshot.head:
         log = repo.git("log", "--no-show-signature", f"-{COMMITS_SHOWN}", "--format=%s", snapshot.head, "--")
         lines.append("Recent commits: " + "; ".join(line(subject, 80) for subject in log.splitlines()))

@@ -38,7 +38,7 @@ def start(directory: Path, name: str, arguments: str, teams: Teams, owner: e.Own
     mode, reason = _mode(command, flags, teams)
     is_backlog = command.options["workflow"] == "backlog"
     tickets = backlog_file.tickets_of(task, directory) if is_backlog else ()
-    if is_backlog and not checks:
+    if is_backlog and all(check.withheld for check in checks):
         raise UserError(
             f"No ticket can land unchecked, and no checks were found. Name them under `checks` in {SETTINGS_FILE}."
         )

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from podium.gates import ignored, written
 from podium.gates.assess import assess
@@ -66,8 +67,13 @@ class Baseline:
                 shared.file(receipt, self._key)
             return found
 
-    def check_elsewhere(self, checks: Sequence[Check], progress: Progress) -> Sequence[Result]:
-        """Add to the receipt, from a checkout of its own, once the work tree has moved on."""
+    def check_elsewhere(
+        self, checks: Sequence[Check], progress: Progress, lacking: Callable[[Path], Collection[Check]] = lambda _: ()
+    ) -> Sequence[Result]:
+        """Add to the receipt, from a checkout of its own, once the work tree has moved on.
+
+        `lacking` names the checks that the checkout does not have.
+        """
         from podium.gates.scratch import base_results
 
         bench, stored = self.bench, self.receipt
@@ -78,9 +84,12 @@ class Baseline:
             def say(line: str) -> None:
                 progress(f"base: {line}")
 
-            found = base_results(
-                bench.repo, self.snapshot, due, bench.settings, lambda root: bench.execute(due, root, name, say), say
-            )
+            def execute(root: Path) -> Sequence[Result]:
+                new = lacking(root)
+                ran = bench.execute([check for check in due if check not in new], root, name, say)
+                return [*ran, *(Result(check, "empty", "is new") for check in due if check in new)]
+
+            found = base_results(bench.repo, self.snapshot, due, bench.settings, execute, say)
             known = {result.check: result for result in found} | known
             bench.store.file(Receipt(name, self.snapshot.tree, "", tuple(known.values())), self._key)
         return list(known.values())

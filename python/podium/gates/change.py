@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from fnmatch import fnmatch
+from functools import partial
 from pathlib import Path
 
 from podium.gates import shell
 from podium.gates.compare import Edits
+from podium.gates.makefiles import DEFAULT_GOAL, words_in
 from podium.gates.output import digest
 from podium.gates.tools import TOOLS
 from podium.gates.weakenings.languages import language_of
@@ -20,14 +21,15 @@ from podium.git.repo import Repo
 from podium.model.checks import Check, Weakening
 from podium.model.settings import SETTINGS_FILE
 
-_SCRIPT = re.compile(r"(?:\w+=\S* )*(?:(?:\S*/)?(?:(?:ba)?sh(?: -\w*o \w+| -\w+)*|python[\d.]*|node) )?(\S+)")
 
-
-def read_change(repo: Repo, old: str, new: str, checks: Sequence[Check]) -> tuple[Edits, list[Weakening]]:
+def read_change(
+    repo: Repo, old: str, new: str, checks: Sequence[Check], suites: Collection[str] = ()
+) -> tuple[Edits, list[Weakening]]:
+    """`suites` are the files whose tests were reported one by one, and so need no watching as scripts."""
     changes = diff.changed(repo, old, new)
     paths = {path for change in changes for path in (change.path, change.old_path) if path}
     renamed = {change.old_path: change.path for change in changes if change.old_path}
-    parts = _configuration(repo, checks, paths)
+    parts = _configuration(repo, checks, paths, suites)
     wanted = sorted({*parts, *(path for path in paths if language_of(path) and not is_generated(path))})
     before, now = diff.read(repo, old, wanted), diff.read(repo, new, wanted)
     revision = Revision(before, now, renamed)
@@ -49,26 +51,39 @@ def _moved_whole(old: str, new: str) -> bool:
     return "/" in old and "/" in new and old.rpartition("/")[2] == new.rpartition("/")[2]
 
 
-def _configuration(repo: Repo, checks: Sequence[Check], paths: set[str]) -> Mapping[str, Callable[[str], object]]:
-    commands = [" ".join(step) for check in checks for step in shell.deep_steps(check.run, repo.root, callers=True)]
-    scripts = {script for check in checks for script in _scripts(check, repo.root)}
+def _configuration(
+    repo: Repo, checks: Sequence[Check], paths: set[str], suites: Collection[str]
+) -> Mapping[str, Callable[[str], object]]:
+    root = repo.root
+    commands = [" ".join(step) for check in checks for step in shell.deep_steps(check.run, root, callers=True)]
+    scripts = {path for check in checks for path in shell.programs(shell.steps(check.run, root)) if path not in suites}
     parts: dict[str, Callable[[str], object]] = dict.fromkeys(paths & {SETTINGS_FILE, *scripts}, str.strip)
     for tool in TOOLS:
         if any(re.search(tool.command, command) for command in commands):
             for pattern, part in tool.configuration.items():
-                for path in (path for path in paths if fnmatch(path.rpartition("/")[2], pattern)):
+                for path in _named(paths, pattern):
+                    parts[path] = _both(parts[path], part) if path in parts else part
+            for pattern, in_use in tool.definitions.items():
+                for path in _named(paths, pattern):
+                    part = partial(in_use, _words(commands, root, path))
                     parts[path] = _both(parts[path], part) if path in parts else part
     return parts
 
 
-def _scripts(check: Check, root: Path) -> Iterator[str]:
-    """Where the programs that a check starts may lie. Steps do not show how long a `cd` lasts, so each one counts."""
-    folders = {"."}
-    for step in shell.steps(check.run, root):
-        if step[0] == "cd" and len(step) == 2:
-            folders.add(step[1])
-        elif match := _SCRIPT.match(" ".join(step)):
-            yield from (os.path.normpath(f"{folder}/{match[1]}") for folder in folders)
+def _named(paths: set[str], pattern: str) -> list[str]:
+    return [path for path in paths if fnmatch(path.rpartition("/")[2], pattern)]
+
+
+def _words(commands: Sequence[str], root: Path, path: str) -> set[str]:
+    """What may name a script, a rule or a variable in the file at `path`. Rules can be spread over several files."""
+    text = "\n".join(commands)
+    if path.endswith("package.json"):
+        # These build what a package needs before they test it.
+        return shell.script_names(text) | ({"build"} if re.search(r"\b(?:turbo|nx|lerna)\b", text) else set())
+    beside = [name for program in shell.RULE_FILES for name in shell.rule_files(program, root) if name != path]
+    words = words_in("\n".join([text, path, *(shell.text_of(root / name) for name in beside)]))
+    is_bare = re.search(r"(?m)(?:^| )(?:make|just)(?: -[Cfj] \S+| -\S+| \w+=\S*)*$", text)
+    return words | {DEFAULT_GOAL} if is_bare else words
 
 
 def _both(first: Callable[[str], object], second: Callable[[str], object]) -> Callable[[str], object]:

@@ -8,8 +8,8 @@ import shutil
 from pathlib import Path
 
 from podium.gates.output import digest
-from podium.gates.shell import text_of
-from podium.gates.tools.python import VIRTUAL_ENVIRONMENTS
+from podium.gates.shell import start_folder, text_of
+from podium.gates.tools.python.interpreter import VIRTUAL_ENVIRONMENTS, local_environment
 
 # Inside a git hook, these would point a test's own git commands at the user's repository.
 _WITHHELD = re.compile(r"GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY)|NODE_TEST_CONTEXT")
@@ -22,15 +22,21 @@ _INCIDENTAL = re.compile(
 _INSTALL_RECORDS = (".package-lock.json", ".modules.yaml", ".pnpm/lock.yaml", ".yarn-integrity", ".yarn-state.yml")
 
 
-def for_command(command: str, root: Path) -> dict[str, str]:
+def inherited() -> dict[str, str]:
     variables = {name: value for name, value in os.environ.items() if not _WITHHELD.fullmatch(name)}
     # Python trusts its bytecode after an edit that keeps a file's size and falls in the same second.
     variables["PYTHONDONTWRITEBYTECODE"] = "1"
     # Otherwise an old failure that prints a set of strings reads differently in every run.
     variables.setdefault("PYTHONHASHSEED", "0")
-    for folder in VIRTUAL_ENVIRONMENTS:
-        if re.search(rf"(?:^| )(?:\.\./)*{re.escape(folder)}/bin/", command):
-            variables["PATH"] = os.pathsep.join([str(root / folder / "bin"), *os.get_exec_path()])
+    return variables
+
+
+def for_check(command: str, root: Path) -> dict[str, str]:
+    """People run their commands with the project's virtual environment active."""
+    variables, start = inherited(), root / start_folder(command)
+    named = [name for name in VIRTUAL_ENVIRONMENTS if re.search(rf"(?:^| ){re.escape(name)}/bin/", command)]
+    if folder := next(iter(named), None) or local_environment(start):
+        variables["PATH"] = os.pathsep.join([os.path.normpath(start / folder / "bin"), *os.get_exec_path()])
     return variables
 
 

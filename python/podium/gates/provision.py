@@ -107,7 +107,7 @@ class _Job:
             self._node(self._folders_with(["package.json"]))
 
     def _python(self, folders: Sequence[Path]) -> None:
-        variables = moves.in_variables(environment.for_command("", self.source), self.source)
+        variables = moves.in_variables(environment.inherited(), self.source)
         own = {} if self.settings.setup else self._environments(folders, variables)
         for name, python in own.items():
             lay_over(self._ask(python, variables), self.root / name, self.source, self.root, self._left())
@@ -216,7 +216,7 @@ class _Job:
 
     def _shell(self, command: str, folder: Path, extra: dict[str, str]) -> None:
         self.progress(f"set-up: running {command}")
-        variables = moves.in_variables(environment.for_command("", self.root) | extra, self.root)
+        variables = moves.in_variables(environment.inherited() | extra, self.root)
         variables = {name: value for name, value in variables.items() if extra.get(name) != ""}
         log, began = moves.folder(self.root) / "setup.log", time.monotonic()
         try:

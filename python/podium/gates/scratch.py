@@ -64,7 +64,8 @@ def base_results(
 
 
 def _vetted(result: Result) -> Result:
-    if result.state == "green" or result.diagnostics or any(case.id != case.path for case in result.cases):
+    has_findings = result.diagnostics or any(case.id != case.path for case in result.cases)
+    if result.state == "green" or has_findings or result.check.withheld:
         return result
     is_idle = result.state == "empty" and not any(case.outcome == "failed" for case in result.cases)
     if is_idle or (result.check.kind != "tests" and result.state == "red"):

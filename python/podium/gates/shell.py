@@ -8,7 +8,7 @@ import re
 import shlex
 from pathlib import Path
 
-from podium.gates import rules
+from podium.gates import makefiles
 
 Step = list[str]
 
@@ -20,7 +20,7 @@ _RECIPES = re.compile(
     r"(?:\w+=\S* )*(make|just)((?: (?:-s|--silent|--no-print-directory|--no-deps|-[Cof] \S+|\w+=\S*|\w[\w./-]*))+)"
 )
 _INCLUDE = re.compile(r"""(?m)^(?:-?include|import\??) +["']?([^"'\n]*).*""")
-_SCRIPT = re.compile(r"(?:\w+=\S* )*(?:(?:ba)?sh (?:-\w+ )*)?(\S*/\S+|\S+\.sh)(?: .*)?")
+_PROGRAM = re.compile(r"(?:\w+=\S* )*(?:(?:\S*/)?(?:(?:ba)?sh(?: -\w*o \w+| -\w+)*|(python[\d.]*|node)) )?(\S+)")
 RULE_FILES = {"make": ("GNUmakefile", "makefile", "Makefile"), "just": ("justfile", "Justfile", ".justfile")}
 _DEPTH = 5
 
@@ -37,6 +37,12 @@ def npm_scripts(package: str) -> dict[str, str]:
         return {name: script for name, script in json.loads(package)["scripts"].items() if isinstance(script, str)}
     except (ValueError, LookupError, TypeError, AttributeError):
         return {}
+
+
+def script_names(text: str) -> set[str]:
+    """The words of a command that may name scripts. `npm:` is concurrently's prefix, and `/^a:/` pnpm's pattern."""
+    plain = re.sub(r"/\^?([\w:-]+:)[.*+]*\$?/", r"\1*", re.sub(r"\b(?:npm|pnpm|yarn|bun):", " ", text))
+    return set(re.findall(r"[\w:.*-]+", plain))
 
 
 def split(command: str) -> list[Step]:
@@ -73,22 +79,47 @@ def steps(command: str, root: Path, depth: int = _DEPTH, *, callers: bool = Fals
 def deep_steps(command: str, root: Path, *, callers: bool = False) -> list[Step]:
     """Like `steps`, with the lines of the project's shell scripts too. These may or may not run."""
     found = steps(command, root, callers=callers)
-    scripts = [root / match[1] for step in found if (match := _SCRIPT.fullmatch(" ".join(step)))]
+    scripts = [root / path for path in programs(found, interpreted=False)]
     texts = [text_of(path) for path in scripts if os.path.isfile(path) and path.stat().st_size < 100_000]  # noqa: PTH113
-    texts = [text for text in texts if not re.match(r"#!(?!.*sh\b)", text)]
+    texts = [text for text in texts if not re.match(r"#!(?!.*sh\b)", text) and "\0" not in text]
     lines = [line for text in texts for line in re.sub(r"(?m)^\s*#.*|\\\n", " ", text).splitlines()]
     return found + [step for line in lines for step in steps(line.strip().removeprefix("exec "), root, callers=callers)]
+
+
+def programs(found: list[Step], *, interpreted: bool = True) -> list[str]:
+    """Where the programs that the steps start may lie. Steps do not show how long a `cd` lasts, so each one counts.
+
+    With `interpreted`, the scripts of Python and Node count too.
+    """
+    folders, paths = ["."], []
+    for step in found:
+        if step[0] == "cd" and len(step) == 2:
+            folders += [step[1], f"{folders[-1]}/{step[1]}"]
+        elif (match := _PROGRAM.match(" ".join(step))) and (interpreted or not match[1]):
+            paths += [os.path.normpath(f"{folder}/{match[2]}") for folder in folders]
+    return list(dict.fromkeys(paths))
+
+
+def start_folder(command: str) -> str:
+    first = (split(command) or [[]])[0]
+    return os.path.normpath(first[1]) if len(first) == 2 and first[0] == "cd" else "."
 
 
 def rules_file(program: str, root: Path) -> str | None:
     return next((name for name in RULE_FILES[program] if (root / name).is_file()), None)
 
 
-def rules_of(program: str, root: Path, file: str | None = None, given: rules.Given = ()) -> rules.Rules:
+def rule_files(program: str, root: Path) -> list[str]:
+    """The main file, and those that it includes."""
+    file = rules_file(program, root)
+    return [file, *" ".join(_INCLUDE.findall(text_of(root / file))).split()] if file else []
+
+
+def rules_of(program: str, root: Path, file: str | None = None, given: makefiles.Given = ()) -> makefiles.Rules:
     file = file or rules_file(program, root)
     text = text_of(root / file) if file else ""
     text = _INCLUDE.sub(lambda match: "\n".join(text_of(root / name) for name in match[1].split()), text)
-    return (rules.of_make if program == "make" else rules.of_just)(text, given)
+    return (makefiles.of_make if program == "make" else makefiles.of_just)(text, given)
 
 
 def _recipes(program: str, arguments: str, root: Path) -> tuple[Path, list[str]]:
@@ -103,6 +134,12 @@ def _recipes(program: str, arguments: str, root: Path) -> tuple[Path, list[str]]
     if "--no-deps" not in arguments:
         targets = [name for target in targets for name in found.reached(target, seen)]
     return root, [line for target in targets for line in found.targets[target].lines]
+
+
+def called_script(step: Step) -> str | None:
+    """The name of the package's script that a step starts without arguments."""
+    match = _NPM.fullmatch(" ".join(step))
+    return match[1] if match and "--" not in step else None
 
 
 def _definition(step: str, root: Path) -> tuple[Path, list[str]]:

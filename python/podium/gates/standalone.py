@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import shutil
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from podium.gates import environment
 from podium.gates.bench import alone
-from podium.gates.discover import find_checks
+from podium.gates.discover import find_checks, unmatched
 from podium.gates.gate import Gate
 from podium.gates.output import digest
 from podium.gates.settings import load_settings
@@ -15,12 +17,25 @@ from podium.gates.store import Store
 from podium.gates.written import is_source
 from podium.git.aside import fingerprint
 from podium.git.repo import Repo
-from podium.model.checks import Assessment, Problem, Progress
+from podium.model.checks import Assessment, Check, Problem, Progress, Weakening
 from podium.model.snapshot import Snapshot
 from podium.model.text import some
 
 _SCOPE = "no-run"
 _LOGS_KEPT = 10
+_SHIFT = "base-shift"
+_SAME_TREE = (
+    "The base is the same tree as this one, so every failure looks old. "
+    "Name an earlier base, such as the remote's branch, or leave out --base."
+)
+
+
+@dataclass(frozen=True)
+class _Shift:
+    """How the checks that a branch declares differ from the base's."""
+
+    added: tuple[Check, ...] = ()
+    lost: tuple[Check, ...] = ()
 
 
 def check_tree(repo: Repo, progress: Progress, base: str | None = None) -> Assessment:
@@ -46,6 +61,7 @@ def _as_given(found: Assessment) -> Assessment:
 def _against_base(gate: Gate, progress: Progress) -> Assessment:
     """A kept result of the base can lead only to a pass: nothing is excused by it, and nothing blamed."""
     from podium.gates.provision import copied
+    from podium.gates.scratch import SetupError, checkout
 
     root, baseline = gate.repo.root, gate.baseline
     files = [(path, fingerprint(root, path)) for path in copied(root, gate.settings)]
@@ -54,17 +70,40 @@ def _against_base(gate: Gate, progress: Progress) -> Assessment:
     if not is_kept:
         baseline.forget()
 
-    def check_base() -> None:
-        wanted = gate.wanted(gate.snapshot(None, adopt=True).tree) if any(c.paths for c in gate.checks) else gate.checks
-        baseline.keep_if_green(baseline.check_elsewhere(wanted, progress), surroundings)
+    def lacking(base_root: Path) -> tuple[Check, ...]:
+        shift = _shift(gate, base_root)
+        gate.store.save(_SHIFT, shift)
+        return shift.added
 
-    check_base()
+    def check_base() -> _Shift:
+        wanted = gate.wanted(gate.snapshot(None, adopt=True).tree) if any(c.paths for c in gate.checks) else gate.checks
+        if not wanted and gate.settings.checks is None:
+            with suppress(SetupError), checkout(gate.repo, baseline.snapshot, gate.settings, progress) as base_root:
+                lacking(base_root)
+        baseline.keep_if_green(baseline.check_elsewhere(wanted, progress, lacking), surroundings)
+        return gate.store.load(_SHIFT, _Shift) or _Shift()
+
+    shift = check_base()
+    gate = replace(gate, added=shift.added)
     found = gate.check(None, adopt=True, progress=progress)
     if is_kept and found.problems:
         baseline.forget()
         check_base()
-        return gate.reassess(found)
-    return found
+        found = gate.reassess(found)
+    if found.tree == baseline.snapshot.tree and found.old_failures and found.verdict == "passed":
+        found = replace(found, verdict="unverified", doubts=(Problem("same-tree", _SAME_TREE),))
+    lost = [Weakening(f"gone:check:{one.name}", "the base has this check, and it no longer runs") for one in shift.lost]
+    return replace(found, weakenings=(*found.weakenings, *lost))
+
+
+def _shift(gate: Gate, base_root: Path) -> _Shift:
+    if gate.settings.checks is not None:
+        return _Shift()
+    before = [check for check in find_checks(base_root, gate.settings) if not check.withheld]
+    old, new = ({check.name for check in checks} for checks in (before, gate.checks))
+    # A check that takes another's place is not new: it has to prove as much.
+    added = [check for check in gate.checks if check.name not in old and not check.withheld and old <= new]
+    return _Shift(tuple(added), tuple(unmatched(before, base_root, gate.checks, gate.repo.root)))
 
 
 def _tidy(store: Store) -> None:

@@ -24,6 +24,8 @@ class Check:
     when: Literal["always", "final"] = "always"
     exclusive: bool = False
     """Whether it must have the machine's ports and databases to itself."""
+    withheld: str = ""
+    """Why this suite, which the project declares, cannot be run safely. It counts as one that lacks its tool."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,8 @@ class CheckSummary:
     seconds: float
     missing: bool = False
     """Whether it could not run, for want of a tool."""
+    old: int = 0
+    """How many of its failures and errors the base has too."""
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,8 @@ def carry_out(flow: Flow, branch: str, title: str, prepare: Prepare, landing: Tu
 
 def _settle(flow: Flow, site: Site, base: Assessment) -> Site:
     """The site once it is set up. What set-up made is then part of the base, and nobody's change."""
-    if not base.receipt or any(check.missing for check in base.checks):
+    optional = {check.name for check in site.checks if check.paths}
+    if not base.receipt or any(check.missing and check.name not in optional for check in base.checks):
         raise Stuck(f"Its worktree could not be set up. {line(base.doubts[0].detail, 600)}")
     ready = flow.do(Observe(id=flow.id("ready"), site=site, adopt=False)).snapshot
     return Site(directory=site.directory, checks=site.checks, base=ready, last=ready, isolated=True)

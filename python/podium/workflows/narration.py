@@ -31,7 +31,7 @@ def banner(run: Run) -> list[str]:
         f"Max Iterations: {limit}",
         f"Mode: {run.mode} (team_available={str(available).lower()}, force_sequential={str(forced).lower()})",
         *layout,
-        f"Checks: {some([check.run for check in spec.checks]) or 'none found'}",
+        f"Checks: {some([check.run for check in spec.checks if not check.withheld]) or 'none found'}",
         *spec.notices,
         f"Current Phase: {'implementation' if 'quick' in spec.flags else 'exploration'}",
         f"Iteration: 1/{limit}",

@@ -7,8 +7,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from podium.gates import shell
-from podium.gates.rules import Rules
+from podium.gates import makefiles, shell
+from podium.gates.makefiles import Rules
+from podium.gates.tools import unfit
 from podium.gates.tools.python import VIRTUAL_ENVIRONMENTS
 from podium.gates.tools.tool import Tool
 from podium.model.checks import Check, Kind
@@ -20,27 +21,14 @@ _TARGETS: tuple[tuple[tuple[str, ...], Kind], ...] = (
     (("lint",), "lint"),
     (("check",), "tests"),
 )
-_TESTING = re.compile(r"(?:^|[ /_-])(?:(?:py|unit|vi|nex|c)?tests?|jest|mocha|r?spec|prove|bats|tox)(?:$|[ :._-])")
 _KINDS: dict[Kind, re.Pattern[str]] = {
     "types": re.compile(r"\b(?:type-?check|mypy|pyright|tsc|cargo check)\b"),
     "lint": re.compile(
         r"lint\b|\b(?:vet|clippy|ruff|flake8|\w*fmt|format|black|isort|prettier|(?:static|shell)check)\b"
     ),
 }
-_UNFIT = re.compile(
-    # It installs, publishes, or never ends.
-    r"\b(?:(?:pip3?|pipx|go|cargo|npm|pnpm|yarn|bun|poetry|pdm|pipenv|bundle|gem|apt|apt-get|brew) (?:-\S+ )*"
-    r"(?:install|i|ci|add|get|update|publish)|uv (?:sync|lock|venv)|(?<= -)m (?:venv|build)"
-    r"|virtualenv|uvx|[tn]ox|hatch|rustup \w+ (?:add|install)"
-    r"|sudo|docker (?:build|buildx|push)|git (?:push|commit|add|checkout|clean|reset|stash)"
-    r"|cargo watch|pre-commit)(?: |$)| --watch(?:All)?(?: |$)"
-    # It rewrites the source.
-    r"| --(?:fix|write|apply|in-place)(?: |$)|\b(?:go fmt|cargo fix|sed -i)|\bgo mod (?:tidy|vendor)(?! -diff)"
-    r"|\b(?:gofmt|gofumpt|goimports|shfmt|prettier) (?:\S+ )*-\w?w\b|\bclang-format (?:\S+ )*-i\b"
-    r"|(?:^|[ /])(?:cargo (?:\+\S+ )?fmt|rustfmt|ruff format|black|isort)(?= |$)(?!.* (?:--check|--diff|-c\b))"
-    # It only makes a file of the target's name.
-    r"| -o (?:\./)?(?:tests?|check)(?: |$)"
-)
+# It only makes a file of the target's name.
+_COMPILES = re.compile(r" -o (?:\./)?(?:tests?|check)(?: |$)")
 
 
 def _finder(program: str) -> Callable[[Path], list[Check]]:
@@ -50,7 +38,8 @@ def _finder(program: str) -> Callable[[Path], list[Check]]:
         for names, kind in _TARGETS:
             for name in [name for name in names if name in rules.targets][:1]:
                 found += _checks(program, name, kind, rules, root)
-        return [_in_environment(check, root) for check in found if _is_fit(check, program, root)]
+        found = [_vetted(check, root) for check in found if _works(check, program, root)]
+        return [_in_environment(check, root) for check in found if not check.withheld or _is_suite(check, root)]
 
     return find
 
@@ -84,7 +73,8 @@ def _checks(program: str, target: str, kind: Kind, rules: Rules, root: Path) -> 
         return [Check(f"{program} {name}", run, kind)]
 
     if not rule.unattended:
-        return []
+        withheld = unfit.withholding("it needs an argument or a confirmation")
+        return [Check(f"{program} {target}", command(target), kind, withheld=withheld)]
     if kind != "tests":
         return checks(target, command(target), kind)
     kinds = {need: _kind(f"{program} {need}", root) for need in rule.needs if need in rules.targets}
@@ -109,7 +99,7 @@ def _checks(program: str, target: str, kind: Kind, rules: Rules, root: Path) -> 
 
 
 def _is_hidden(target: str, rules: Rules, root: Path) -> bool:
-    ours = any(target in names for names, _ in _TARGETS) or _TESTING.fullmatch(target)
+    ours = any(target in names for names, _ in _TARGETS) or unfit.TESTING.fullmatch(target)
     return bool(ours) and target not in rules.phony and (root / target).exists()
 
 
@@ -117,43 +107,49 @@ def _kind(command: str, root: Path) -> Kind | None:
     """What a command is for, by its own words and those of its steps. None if any step is for something unknown."""
     steps = [step for step in shell.steps(command, root) if step[0] not in ("cd", "echo")]
     # `test` is also the shell's comparison, and a linter's arguments often name the folder of the tests.
-    kinds = [_word_kind(" ".join(step[step[0] == "test" :])) for step in steps]
-    named = _word_kind(command) if re.fullmatch(r"(?:make|just) [\w-]+", command) else None
+    kinds = [word_kind(" ".join(step[step[0] == "test" :])) for step in steps]
+    named = word_kind(command) if re.fullmatch(r"(?:make|just) [\w-]+", command) else None
     if "tests" in kinds and named in (None, "tests"):
         return "tests"
     return named or (kinds[0] if kinds and all(kinds) else None)
 
 
-def _word_kind(step: str) -> Kind | None:
+def word_kind(step: str) -> Kind | None:
     words = re.sub(r" -\S+", "", f" {step}")
-    patterns: dict[Kind, re.Pattern[str]] = {**_KINDS, "tests": _TESTING}
+    patterns: dict[Kind, re.Pattern[str]] = {**_KINDS, "tests": unfit.TESTING}
     found = [(match.start(), kind) for kind, pattern in patterns.items() if (match := pattern.search(words))]
     return min(found)[1] if found else None
 
 
-def _is_fit(check: Check, program: str, root: Path) -> bool:
+def _works(check: Check, program: str, root: Path) -> bool:
     steps = shell.steps(check.run, root)
     idle = ("echo", "mkdir", "true", ":", "exit", "false")
     works = any(step[0] not in idle and step not in shell.split(check.run) for step in steps)
-    # It would make an environment where there is none.
-    if not _environment(root) and any(step[:2] == ["uv", "run"] for step in steps):
-        return False
     is_line = program not in check.run.split()
-    return (works or is_line) and not any(_UNFIT.search(" ".join(step)) for step in shell.deep_steps(check.run, root))
+    return (works or is_line) and not any(_COMPILES.search(" ".join(step)) for step in steps)
 
 
-def _settings(text: str) -> object:
-    return [line.rstrip() for line in text.splitlines() if line.strip() and not line.startswith("#")]
+def _vetted(check: Check, root: Path) -> Check:
+    steps = shell.deep_steps(check.run, root)
+    withheld = check.withheld or unfit.objection(steps)
+    if not withheld and not _environment(root) and ["uv", "run"] in (step[:2] for step in shell.steps(check.run, root)):
+        withheld = unfit.withholding("`uv run` would make an environment")
+    return replace(check, withheld=withheld)
+
+
+def _is_suite(check: Check, root: Path) -> bool:
+    """A target named `check` is taken for tests while it can be run, but need not be missed as such."""
+    return check.kind == "tests" and (check.name.split()[1] != "check" or _kind(check.run, root) == "tests")
 
 
 MAKE = Tool(
     find=_finder("make"),
     command=r"(?:^| )make\b",
-    configuration=dict.fromkeys((*shell.RULE_FILES["make"], "*.mk"), _settings),
+    definitions=dict.fromkeys((*shell.RULE_FILES["make"], "*.mk"), makefiles.in_use),
 )
 JUST = Tool(
     find=_finder("just"),
     command=r"(?:^| )just\b",
-    configuration=dict.fromkeys((*shell.RULE_FILES["just"], "*.just"), _settings),
+    definitions=dict.fromkeys((*shell.RULE_FILES["just"], "*.just"), makefiles.in_use),
 )
 TOOLS = (MAKE, JUST)

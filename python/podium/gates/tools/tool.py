@@ -11,6 +11,7 @@ from pathlib import Path
 from podium.gates.output import plain
 from podium.gates.receipt import Case, Diagnostic
 from podium.gates.shell import Step
+from podium.gates.tools.files import Layout
 from podium.model.checks import Check, Kind
 
 
@@ -82,12 +83,16 @@ class Runner:
 @dataclass(frozen=True)
 class Tool:
     find: Callable[[Path], Sequence[Check]] = lambda root: ()
-    """The checks that a project declares. It may only read files."""
+    """The checks that a folder declares. It may only read files. `paths` limits one to changes in the folder."""
     runner: Runner | None = None
     configuration: Mapping[str, Callable[[str], object]] = field(default_factory=dict)
     """For each pattern of file names, the part of such a file that decides what the tool checks."""
     command: str = ""
     """A pattern for the simple commands to which `configuration` matters; by default, all."""
+    homes: Callable[[Layout], Sequence[Path]] = lambda layout: [layout.root]
+    """The folders to give to `find`."""
+    definitions: Mapping[str, Callable[[set[str], str], object]] = field(default_factory=dict)
+    """Like `configuration`, for files of named commands: the part that the words of the checks lead to."""
 
 
 def adding(variable: str, options: Callable[[Launch], str]) -> Callable[[Launch, Mapping[str, str]], Mapping[str, str]]:

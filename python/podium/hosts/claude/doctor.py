@@ -36,4 +36,4 @@ def _project(directory: Path) -> list[str]:
         return [f"Problem: {error}"]
     if not checks:
         return ["Problem: no checks were found. List them under `checks:` in .claude/podium.yaml."]
-    return [f"Check {line(check.name)}: {line(check.run)}" for check in checks]
+    return [f"Check {line(check.name)}: {line(check.withheld or check.run, 400)}" for check in checks]

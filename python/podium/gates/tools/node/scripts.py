@@ -3,16 +3,26 @@
 from __future__ import annotations
 
 import json
+import os
 import re
+from dataclasses import replace
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
-from podium.gates.shell import Step, npm_scripts, steps, text_of
+from podium.gates.shell import called_script, npm_scripts, script_names, split, steps, text_of
+from podium.gates.tools import unfit
+from podium.gates.tools.files import Layout, relative, upwards
 from podium.gates.tools.node.preload import calling, variables
 from podium.gates.tools.tool import Runner, Tool
 from podium.model.checks import Check, Kind
 
-_LOCKS = {"pnpm": ("pnpm-lock.yaml",), "yarn": ("yarn.lock",), "bun": ("bun.lock", "bun.lockb"), "npm": ()}
+_LOCKS = {
+    "pnpm": ("pnpm-lock.yaml",),
+    "yarn": ("yarn.lock",),
+    "bun": ("bun.lock", "bun.lockb"),
+    "npm": ("package-lock.json",),
+}
 _SCRIPTS: dict[Kind, tuple[str, ...]] = {
     "build": ("build",),
     "tests": ("test", "test:unit"),
@@ -22,39 +32,87 @@ _SCRIPTS: dict[Kind, tuple[str, ...]] = {
 _EMBEDDED = ("jest", "mocha", "ava", "c8", "nyc", "eslintConfig", "eslintIgnore", "workspaces")
 _FRAMEWORKS = ("vue", "svelte", "astro")
 _IDLE = {"echo", "exit", "true", ":"}
-_UNFIT = {"--fix", "--write", "--apply", "--updateSnapshot", "--update-snapshots", "--test-update-snapshots", "--watch"}
-# The preload takes such options away from these.
-_TAMED = calling("jest|vitest|_?mocha|eslint|tsc")
+_INSTALLS_LOCKED = re.compile(r"(?:npm|pnpm|yarn|bun) (?:install|i|ci)(?: -\S+)*")
+_DEPTH = 5
 
 
 def _find(root: Path) -> list[Check]:
     package = text_of(root / "package.json")
-    scripts, manager = npm_scripts(package), _manager(root, package)
-    checks = []
+    scripts, checks = npm_scripts(package), []
     for kind, names in _SCRIPTS.items():
-        usable = [name for name in names if scripts.get(name) and _only_checks(steps(f"npm run {name}", root))]
-        # `bun test` is bun's own runner, not the script.
-        for name in usable[:1]:
-            run = f"{manager} test" if name == "test" and manager != "bun" else f"{manager} run {name}"
-            checks.append(Check(name, run, kind))
-    return checks + _implied(root, checks) if package else []
+        found = [_script(root, scripts, name, kind) for name in names if scripts.get(name)]
+        found = [check for check in found if any(step[0] not in _IDLE for step in steps(check.run, root))]
+        withheld = [check for check in found if check.withheld]
+        checks += [check for check in found if check not in withheld][:1] or (withheld[:1] if kind == "tests" else [])
+    checks += _implied(root, checks) if package else []
+    needs = any(_fields(package).get(key) for key in ("dependencies", "devDependencies"))
+    if needs and not any((folder / name).exists() for folder in upwards(root) for name in ("node_modules", ".pnp.cjs")):
+        # Whoever has not installed a package does not work on it.
+        return [replace(check, paths=(".",)) for check in checks]
+    return checks
 
 
-def _manager(root: Path, package: str) -> str:
-    declared = str(_fields(package).get("packageManager")).partition("@")[0]
-    locked = (name for name, locks in _LOCKS.items() if any((root / lock).exists() for lock in locks))
-    return declared if declared in _LOCKS else next(locked, "npm")
+def _homes(layout: Layout) -> list[Path]:
+    """The root, and the packages that have tests, unless the script of their workspace is there to run them."""
+    found = [layout.root]
+    for folder in layout.nested("package.json"):
+        if _has_tests(folder) and not any(_is_member(folder, above) and _has_tests(above) for above in found):
+            found.append(folder)
+    return found
 
 
-def _only_checks(found: list[Step]) -> bool:
-    return any(step[0] not in _IDLE for step in found) and not any(map(_is_unfit, found))
+def _has_tests(folder: Path) -> bool:
+    scripts = npm_scripts(text_of(folder / "package.json"))
+    return any(step[0] not in _IDLE for name in _SCRIPTS["tests"] for step in split(scripts.get(name, "")))
 
 
-def _is_unfit(step: Step) -> bool:
-    """Whether it rewrites files or never ends."""
-    command = " ".join(step)
-    rewrites = not _UNFIT.isdisjoint(step) or re.search(r"\b(?:prettier (?:\S+ )*-w|bun test (?:\S+ )*-u)\b", command)
-    return bool(rewrites) and not re.search(_TAMED, command)
+def _is_member(folder: Path, workspace: Path) -> bool:
+    listed = json.dumps([_fields(text_of(workspace / "package.json")).get("workspaces")])
+    text = "\n".join([listed, text_of(workspace / "pnpm-workspace.yaml"), text_of(workspace / "lerna.json")])
+    place = relative(folder, workspace)
+    return any(fnmatch(place, os.path.normpath(pattern)) for pattern in re.findall(r"[\w@./*!-]+", text))
+
+
+def _script(root: Path, scripts: dict[str, str], name: str, kind: Kind) -> Check:
+    manager = _manager(root)
+    # `bun test` is bun's own runner, not the script.
+    run = f"{manager} test" if name == "test" and manager != "bun" else f"{manager} run {name}"
+    withheld = unfit.objection(steps(run, root))
+    if withheld and kind in ("tests", "build") and (parts := _needed(root, scripts, name, _DEPTH)):
+        tamed = " && ".join(['export PATH="$PWD/node_modules/.bin:$PATH"', *parts])
+        if not unfit.objection(steps(tamed, root)):
+            return Check(name, tamed, kind)
+    return Check(name, run, kind, withheld=withheld)
+
+
+def _needed(root: Path, scripts: dict[str, str], name: str, depth: int) -> list[str]:
+    """The commands of a script and its hooks, less those that only tidy the source or install what is locked."""
+    parts = []
+    for script in filter(None, (scripts.get(hook) for hook in (f"pre{name}", name, f"post{name}"))):
+        pieces = script.split(" && ")
+        is_chain = split(script) == [step for piece in pieces for step in split(piece)[:1]]
+        kept = []
+        for piece in pieces if is_chain else [script]:
+            step = split(piece)[0] if is_chain else []
+            inner = called_script(step)
+            tidies = unfit.fault(step) == unfit.REWRITES and not unfit.TESTING.search(" ".join(step[:2]))
+            if inner in scripts and depth and unfit.objection(steps(piece, root)):
+                kept += _needed(root, scripts, inner, depth - 1)
+            elif not _INSTALLS_LOCKED.fullmatch(piece.strip()) and not (tidies and "snapshot" not in piece.lower()):
+                kept.append(piece)
+        # Each script has a shell of its own.
+        is_plain = is_chain and not any(piece.startswith(("cd ", "export ", "exit")) for piece in kept)
+        parts += kept if is_plain else [f"( {' && '.join(kept)} )"]
+    return parts
+
+
+def _manager(root: Path) -> str:
+    for folder in upwards(root):
+        declared = str(_fields(text_of(folder / "package.json")).get("packageManager")).partition("@")[0]
+        locked = [name for name, locks in _LOCKS.items() if any((folder / lock).exists() for lock in locks)]
+        if declared in _LOCKS or locked:
+            return declared if declared in _LOCKS else locked[0]
+    return "npm"
 
 
 def _implied(root: Path, declared: list[Check]) -> list[Check]:
@@ -87,20 +145,29 @@ def _fields(package: str) -> dict[str, Any]:
         return {}
 
 
-def _deciding(package: str) -> object:
-    """The scripts that check, those that they name, and the settings of tools."""
+def _in_use(words: set[str], package: str) -> object:
+    """The scripts that the words lead to, by name, as a hook or by a pattern."""
     scripts = npm_scripts(package)
-    wanted = [name for name in scripts if re.search("test|lint|type|check|build", name)]
-    for name in wanted:
-        words = re.findall(r"[\w:.-]+", scripts[name])
-        wanted += [other for other in scripts if other in words and other not in wanted]
-    settings = {key: part for key, part in _fields(package).items() if key in _EMBEDDED}
-    return sorted((name, scripts[name]) for name in wanted), settings
+    wanted: dict[str, str] = {}
+    while True:
+        words = words | {word for script in wanted.values() for word in script_names(script)}
+        names = {f"{hook}{word}" for word in words for hook in ("", "pre", "post")}
+        patterns = [name for name in names if "*" in name and re.match(r"(?!(?:pre|post)?\*)\w", name)]
+        due = {name for name in scripts if name in names or any(fnmatch(name, pattern) for pattern in patterns)}
+        if due <= wanted.keys():
+            return sorted(wanted.items())
+        wanted |= {name: scripts[name] for name in due}
+
+
+def _settings(package: str) -> object:
+    return {key: part for key, part in _fields(package).items() if key in _EMBEDDED}
 
 
 PACKAGE = Tool(
     find=_find,
     # The other kinds of check get these variables from their runners.
     runner=Runner(r"^(?:npm|pnpm|yarn|bun) ", lambda launch: None, "build", variables),
-    configuration={"package.json": _deciding, ".npmrc": str.strip},
+    configuration={"package.json": _settings, ".npmrc": str.strip},
+    homes=_homes,
+    definitions={"package.json": _in_use},
 )

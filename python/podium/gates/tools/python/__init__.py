@@ -5,6 +5,6 @@ from podium.gates.tools.python.linters import FLAKE8, MYPY, PYRIGHT, RUFF, RUFF_
 from podium.gates.tools.python.runners import PYTEST, UNITTEST
 from podium.gates.tools.python.suites import SUITES
 
-__all__ = ["TOOLS", "VIRTUAL_ENVIRONMENTS"]
+__all__ = ["PYTEST", "TOOLS", "UNITTEST", "VIRTUAL_ENVIRONMENTS"]
 
 TOOLS = (SUITES, PYTEST, UNITTEST, MYPY, PYRIGHT, RUFF, RUFF_FORMAT, FLAKE8)

@@ -12,6 +12,7 @@ import shutil
 from pathlib import Path
 
 from podium.gates.shell import text_of
+from podium.gates.tools.files import upwards
 
 VIRTUAL_ENVIRONMENTS = (".venv", "venv")
 # Without an environment Poetry prints nothing, which would leave the system's /bin/python.
@@ -32,14 +33,16 @@ def starting(program: str) -> str:
 
 def local_environment(root: Path) -> str | None:
     managed = os.environ.get("UV_PROJECT_ENVIRONMENT") if (root / "uv.lock").exists() else None
-    folders = filter(None, (managed, *VIRTUAL_ENVIRONMENTS))
+    above = [f"{'../' * level}{name}" for level in range(len(upwards(root))) for name in VIRTUAL_ENVIRONMENTS]
+    folders = filter(None, (managed, *above))
     return next((folder for folder in folders if (root / folder / "bin/python").exists()), None)
 
 
 def in_environment(root: Path, name: str, start: str = ".") -> str | None:
     """A shell word for a program of the project's own environment, as seen from the folder `start`."""
     if folder := local_environment(root):
-        return shlex.quote(f"{folder if Path(folder).is_absolute() else os.path.relpath(folder, start)}/bin/{name}")
+        place = folder if Path(folder).is_absolute() else os.path.relpath(root / folder, root / start)
+        return shlex.quote(f"{place}/bin/{name}")
     if (root / "poetry.lock").exists() and shutil.which("poetry"):
         return f'"{_POETRY}/bin/{name}"'
     return None

@@ -10,7 +10,9 @@ from functools import partial
 from pathlib import Path
 
 from podium.gates.shell import Step, text_of
+from podium.gates.tools.files import Layout
 from podium.gates.tools.python import declared, diagnostics, interpreter, precommit, ruff_relay
+from podium.gates.tools.python.homes import MANIFESTS
 from podium.gates.tools.python.interpreter import VIRTUAL_ENVIRONMENTS, starting
 from podium.gates.tools.python.sections import Part, at, ini, sections, tables, toml
 from podium.gates.tools.tool import Launch, Runner, Tool
@@ -46,7 +48,10 @@ class _Linter:
         for file, part in self.settings.items():
             parts.setdefault(file, []).append(part)
         configuration = {file: partial(_each, each) for file, each in parts.items()}
-        return Tool(self._find, runner, configuration, starting(self.command))
+        return Tool(self._find, runner, configuration, starting(self.command), self._homes)
+
+    def _homes(self, layout: Layout) -> list[Path]:
+        return [layout.root] if self._calls(layout.root) else layout.nested(*MANIFESTS)
 
     def _calls_in(self, file: str, text: str) -> list[Step]:
         return declared.calls_in(file, self.command, text)

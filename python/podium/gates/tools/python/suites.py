@@ -12,7 +12,9 @@ from itertools import chain
 from pathlib import Path
 
 from podium.gates.shell import Step, text_of
+from podium.gates.tools.files import Layout, is_own, relative
 from podium.gates.tools.python import declared, interpreter, tox
+from podium.gates.tools.python.homes import MANIFESTS, is_under, named_paths, test_paths
 from podium.gates.tools.python.runners import PYTEST_SETTINGS
 from podium.gates.tools.tool import Tool
 from podium.model.checks import Check
@@ -41,9 +43,38 @@ class _Suite:
 
 
 def _find(root: Path) -> list[Check]:
-    suites = next(filter(None, (_from_tox(file, text_of(root / file)) for file in tox.FILES)), None) or _usual(root)
-    commands = {_command(root, suite): suite.name for suite in suites}
+    commands = {_command(root, suite): suite.name for suite in _suites(root)}
     return [Check(f"{name}-{n}" if n > 1 else name, run) for n, (run, name) in enumerate(commands.items(), 1)]
+
+
+def _suites(root: Path) -> list[_Suite]:
+    return next(filter(None, (_from_tox(file, text_of(root / file)) for file in tox.FILES)), None) or _usual(root)
+
+
+def _homes(layout: Layout) -> list[Path]:
+    """The projects that have tests, less those whose tests the run of a project above them collects."""
+    root, nested = layout.root, layout.nested(*MANIFESTS)
+    if not nested:
+        return [root]
+    tests = [root / path for path in layout.files if path.endswith(".py") and _TEST_FILE.fullmatch(Path(path).name)]
+    tests = [file for file in tests if is_own(str(file.relative_to(root)))]
+    owners = {next((folder for folder in file.parents if folder in nested), root) for file in tests}
+    has_settings = any(part(text_of(root / file)) for file, part in PYTEST_SETTINGS.items())
+    found = [root] if root in owners or has_settings or not owners else []
+    for folder in (folder for folder in nested if folder in owners):
+        if not any(_collects(above, folder) for above in found if above in folder.parents):
+            found.append(folder)
+    return found
+
+
+def _collects(above: Path, folder: Path) -> bool:
+    place = relative(folder, above)
+    for suite in _suites(above):
+        reach = named_paths(above, suite.words[2:]) or test_paths(above)
+        is_near = is_under(place, reach) or any(is_under(path, [place]) for path in reach)
+        if suite.name == "pytest" and suite.folder == "." and is_near:
+            return True
+    return False
 
 
 def _usual(root: Path) -> list[_Suite]:
@@ -135,4 +166,4 @@ def _command(root: Path, suite: _Suite) -> str:
     return " ".join([*parts, python or "python3", *map(quoted, words)])
 
 
-SUITES = Tool(find=_find, configuration={file: partial(_from_tox, file) for file in tox.FILES})
+SUITES = Tool(find=_find, homes=_homes, configuration={file: partial(_from_tox, file) for file in tox.FILES})

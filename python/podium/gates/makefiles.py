@@ -10,7 +10,16 @@ from functools import lru_cache
 Given = tuple[tuple[str, str], ...]
 """The variables that a command line sets."""
 
+DEFAULT_GOAL = ""
+"""Among the words that lead to rules, it stands for the first rule."""
+
 _DEPTH = 8
+_OWN_VARIABLE = re.compile(r"(?!export )(?:define +([\w-]+)|(\w[\w.-]*)\s*[:?+]*=)")
+# Make reads these variables itself, hands them on because the environment has them, or acts as it sets them.
+_ACTS_UNNAMED = re.compile(
+    r"^(?:define +)?(?:SHELL|\w*PATH|\w*FLAGS|MAKE\w*|CC|CXX|CI|HOME|(?:PYTEST|PYTHON|NODE|GO|CARGO|RUST)\w+)\b"
+    r"|\$[({]eval |:=.*\$[({]shell "
+)
 _MAKE_VARIABLE = re.compile(r"(?:(?:export|override) +)*([\w.-]+)\s*([:?+]*)=\s*(.*)")
 _MAKE_RULE = re.compile(r"([^\s:=#][^:=#]*)::?([^=;#]*)(?:;(.*)|#.*)?")
 _JUST_VARIABLE = re.compile(r"""(?m)^(?:export +)?([\w-]+)\s*:=\s*(["'])(.*)\2\s*$""")
@@ -94,6 +103,65 @@ def of_just(text: str, given: Given) -> Rules:
     for alias, name in re.findall(r"(?m)^alias +([\w-]+)\s*:=\s*([\w-]+)", text):
         targets[alias] = Rule([name])
     return Rules(targets, targets, not re.search(r"(?m)^(?:export |set |\[|\s+#!)|\$", text))
+
+
+def in_use(words: set[str], text: str) -> list[str]:
+    """The lines of either kind of file, less the rules and variables to which `words` do not lead.
+
+    Any mention counts, and so does the start of a name, from which a function could build it.
+    """
+    blocks = _blocks(re.sub(r"\\\n\s*", " ", text))
+    exports_all = re.search(r"(?m)^(?:export\s*$|set export|\.EXPORT_ALL_VARIABLES)", text)
+    waiting = [block for block in blocks if block.names and (block.is_rule or not exports_all)]
+    if DEFAULT_GOAL in words:
+        waiting = [block for block in waiting if block is not next((one for one in blocks if one.is_rule), None)]
+    known, due = set(words), [block for block in blocks if block not in waiting]
+    while True:
+        known |= {word for block in due if not block.is_list for word in words_in(" ".join(block.lines))}
+        starts = tuple(word for word in known if len(word) > 1 and word[-1] in "-_.")
+        due = [block for block in waiting if any(name in known or name.startswith(starts) for name in block.names)]
+        if not due:
+            break
+        waiting = [block for block in waiting if block not in due]
+    kept = [block for block in blocks if block not in waiting]
+    phony = {word for block in kept if block.is_list for word in words_in(block.lines[0])}
+    defined = {name for block in kept for name in block.names}
+    return [*(line for block in kept if not block.is_list for line in block.lines), *sorted(phony & defined)]
+
+
+def words_in(text: str) -> set[str]:
+    return set(re.findall(r"[\w.-]+", text))
+
+
+@dataclass(eq=False)
+class _Block:
+    names: list[str]
+    """What it defines. Without any, it always counts."""
+    lines: list[str]
+    is_rule: bool = False
+
+    @property
+    def is_list(self) -> bool:
+        return self.lines[0].startswith(".PHONY")
+
+
+def _blocks(text: str) -> list[_Block]:
+    blocks: list[_Block] = []
+    for whole in re.findall(r"(?m)^(?:\[.*\n)*(?:define (?s:.*?)^endef|.+)", text):
+        head, line = whole.rpartition("\n")[2] if whole[0] == "[" else whole, whole.rstrip()
+        if not line.strip() or line.startswith("#"):
+            continue
+        variable, rule = _OWN_VARIABLE.match(head), _MAKE_RULE.fullmatch(head) or _JUST_RULE.fullmatch(head)
+        if line[0] in " \t" and blocks and blocks[-1].is_rule and not _MAKE_VARIABLE.match(line.lstrip(" ")):
+            blocks[-1].lines.append(line)
+        elif variable:
+            blocks.append(_Block([] if _ACTS_UNNAMED.search(line) else [variable[1] or variable[2]], [line]))
+        elif rule and not _MAKE_VARIABLE.match(head) and not re.match(r"(?:if|else|-?include|import|set|mod) ", head):
+            names = rule[1].lstrip("@").split()
+            blocks.append(_Block([] if re.search(r"[%$/]|^\.", rule[1]) else names, [line], is_rule=head[0] != "."))
+        else:
+            blocks.append(_Block([], [line]))
+    return blocks
 
 
 def _commands(lines: list[str]) -> list[str]:

@@ -77,3 +77,10 @@ def test_an_old_failure_does_not_hide_a_newly_missed_fail_under(start, option):
     assert run.base.verdict == "passed"
     found = run.check({"pkg/__init__.py": f"{OLD}def unused():\n    return 1\n"})
     assert ids(found.problems) == ["coverage: threshold"]
+
+
+def test_an_old_error_may_move_to_another_file_with_its_code(start):
+    run = start(FILES | {"mypy.ini": "[mypy]\n"})
+    moved = run.check({"pkg/__init__.py": "import os\n", "pkg/b.py": "B = C = D = E = F = 1\nA: int = 'a'\n"})
+    assert (moved.verdict, moved.old_failures) == ("passed", ("1 error of mypy",))
+    assert ids(run.check({"pkg/b.py": "B: int = 'b'\n"}).problems) == ["pkg/b.py: assignment"]

@@ -273,3 +273,14 @@ def test_a_branch_may_not_begin_to_import_what_git_ignores(project, branch, path
     found = against_main(project)
     expected = ("failed", [f"ignored:{path}"]) if is_named else ("passed", [])
     assert (found["verdict"], [weakening["id"] for weakening in found["weakenings"]]) == expected
+
+
+def test_the_summary_says_each_thing_once(project, branch):
+    branch({"shop.py": OLD_FAULT})
+    assert "pytest: 1/2 passed (only old failures)" in check(project, "--base", "main").stdout
+    project.write({"shop.py": GOOD, "test_new.py": "def (\n"})
+    text = check(project, "--base", "main").stdout
+    assert "Fixed:\n  test_shop.py::test_b" in text
+    assert "Tests:" not in text
+    project.write({"shop.py": "import nowhere\n"})
+    assert check(project).stdout.count("No module named 'nowhere'") == 1

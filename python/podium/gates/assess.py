@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
 
-from podium.gates.compare import Edits, Match, compare, unreported
+from podium.gates.compare import Edits, Match, compare, pair, unreported
 from podium.gates.names import is_named
 from podium.gates.output import digest, signature
 from podium.gates.receipt import Diagnostic, Receipt, Result
@@ -47,7 +47,9 @@ def assess(
     matches = [match for one in judged for match in one.matches] if base else []
     lists = {
         "old_failures": _unique(name for one in judged for name in one.old_failures),
-        "new_tests": _unique(match.case.id for match in matches if match.before is None),
+        "new_tests": _unique(
+            match.case.id for match in matches if match.before is None and not match.case.is_unloadable
+        ),
         "fixed": _unique(match.case.id for match in matches if match.fate == "fixed"),
     }
     return Assessment(
@@ -68,8 +70,10 @@ def assess(
 
 
 def _judge(result: Result, base: Result | None, edits: Edits, mentions: str) -> _Judgement:
+    if base and base.state == "unprepared":
+        return _without_base(result, base, edits)
     matches = compare(base.cases if base else (), result.cases, edits)
-    problems, doubts, old_failures = [], [], []
+    problems, old_failures = [], []
     for match in matches:
         if match.case.outcome == "failed" and match.fate not in ("gone", "fixed"):
             blame = _blame(match, edits, mentions)
@@ -80,11 +84,13 @@ def _judge(result: Result, base: Result | None, edits: Edits, mentions: str) -> 
 
     added, kept = _new_diagnostics(base.diagnostics if base else (), result.diagnostics, edits)
     problems += added
+    old = len(old_failures) + kept
     old_failures += [f"{count(kept, 'error')} of {result.check.name}"] if kept else []
 
     # Only the absence of a report shows that a script which ran tests has been replaced by one that does not.
     silent = bool(base and base.cases) and not result.cases and result.state == "green"
     detail = "ran no tests" if silent else result.detail
+    doubts = []
     if silent or result.state not in _FINISHED:
         trouble = Problem(f"check:{result.check.name}", f"{detail}\n{result.tail}".strip())
         if silent or _is_new_trouble(result, base):
@@ -93,7 +99,7 @@ def _judge(result: Result, base: Result | None, edits: Edits, mentions: str) -> 
         elif result.state == "red":
             why = "it failed on the base too, in a way that Podium cannot compare, so a new failure could be hidden"
             doubts.append(Problem(trouble.id, f"{detail}; {why}\n{result.tail}".strip()))
-        else:
+        elif not problems or result.state != "empty":
             doubts.append(trouble)
 
     # Tests that a crash kept from running were not removed.
@@ -104,30 +110,45 @@ def _judge(result: Result, base: Result | None, edits: Edits, mentions: str) -> 
         if match.fate == "newly_skipped" or (match.fate == "gone" and ran_through and not silent)
     )
     weakenings = [Weakening(f"{group}:{test}", why, str(cases)) for (group, why, test), cases in lost.items()]
-    if base and base.state == "unprepared":
-        doubts += [Problem(f"base:{result.check.name}", f"The base {base.detail}.\n{base.tail}"), *problems[:_LISTED]]
-        problems, matches = [], []
-    check, verdict = result.check, _verdict(problems, doubts)
-    missing = result.state == "missing"
-    summary = CheckSummary(check.name, check.kind, check.run, verdict, detail, result.log, result.seconds, missing)
+    check, verdict, missing = result.check, _verdict(problems, doubts), result.state == "missing"
+    summary = CheckSummary(check.name, check.kind, check.run, verdict, detail, result.log, result.seconds, missing, old)
     return _Judgement(summary, problems, doubts, weakenings, old_failures, matches)
+
+
+def _without_base(result: Result, base: Result, edits: Edits) -> _Judgement:
+    """Whatever fails may be old, so it is a doubt."""
+    alone = _judge(result, None, edits, "")
+    why = Problem(f"base:{result.check.name}", f"The base {base.detail}.\n{base.tail}")
+    doubts = [*alone.doubts, why, *alone.problems[:_LISTED]]
+    return _Judgement(replace(alone.summary, verdict="unverified"), [], doubts, [], [], [])
 
 
 def _new_diagnostics(
     before: Sequence[Diagnostic], now: Sequence[Diagnostic], edits: Edits
 ) -> tuple[list[Problem], int]:
     """The new ones, and how many are old. Lines move, so those that are alike in all else are counted off."""
-    old = Counter((edits.moved(found.path), found.code, signature(found.message)) for found in before)
-    alike = defaultdict(list)
-    for found in now:
-        alike[found.path, found.code, signature(found.message)].append(found)
+
+    def in_file(path: Callable[[str], str]) -> Callable[[Diagnostic], Hashable]:
+        return lambda found: (path(found.path), found.code, signature(found.message))
+
+    def on_code(line: Callable[[str, int], str | None]) -> Callable[[Diagnostic], Hashable]:
+        """In another file the code must be the same too, or any fix would pay for a new error of its kind."""
+        return lambda found: (code := line(found.path, found.line)) and (code, found.code, signature(found.message))
+
+    keys = (on_code(edits.old_line), on_code(edits.new_line)), (in_file(edits.moved), in_file(str))
+    alike, old = defaultdict(list), Counter[Hashable]()
+    for was, found in pair(list(before), list(now), *keys):
+        if found:
+            key = in_file(str)(found)
+            alike[key].append(found)
+            old[key] += was is not None
     problems = []
     for key, group in alike.items():
         if len(group) > old[key]:
-            first, lines = group[0], ", ".join(str(found.line) for found in group[:10] if found.line)
+            first, lines = group[0], ", ".join(map(str, sorted(found.line for found in group if found.line)[:10]))
             place = f" (line {lines}{f'; {old[key]} of them on the base too' if old[key] else ''})" if lines else ""
             problems.append(Problem(f"{first.path}: {first.code}", f"{first.message}{place}"))
-    return problems, sum(min(len(group), old[key]) for key, group in alike.items())
+    return problems, old.total()
 
 
 def _blame(match: Match, edits: Edits, mentions: str) -> str | None:

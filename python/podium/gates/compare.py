@@ -32,6 +32,9 @@ class Edits:
     successor: Callable[[str], Hashable] = lambda function: None
     """What the diff shows an old test to have become: the `identity` of a new one."""
     identity: Callable[[str], Hashable] = lambda function: None
+    old_line: Callable[[str, int], str | None] = lambda path, number: None
+    """The code on a line, if its file changed."""
+    new_line: Callable[[str, int], str | None] = lambda path, number: None
 
     def moved(self, name: str) -> str:
         path, separator, rest = name.partition("::")
@@ -58,7 +61,7 @@ def compare(before: Sequence[Case], now: Sequence[Case], edits: Edits) -> list[M
         (edits.successor, edits.identity),
     )
     files = {case.path for case in now}
-    unloadable = {case.id for case in now if case.id == case.path and case.outcome == "failed"}
+    unloadable = {case.id for case in now if case.is_unloadable}
     matches = []
     for old_name, new_name in functions:
         for was, case in _pair_cases(old.get(old_name or "", []), new.get(new_name or "", [])):

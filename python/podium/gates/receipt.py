@@ -45,6 +45,11 @@ class Case:
     def path(self) -> str:
         return self.id.partition("::")[0]
 
+    @property
+    def is_unloadable(self) -> bool:
+        """Whether it stands for a file that could not be loaded, and not for a test."""
+        return self.outcome == "failed" and self.id == self.path
+
 
 @dataclass(frozen=True)
 class Diagnostic:

@@ -70,7 +70,9 @@ def show(assessment: Assessment, against: str) -> None:
     console, table = Console(), Table.grid(padding=(0, 2))
     for check in assessment.checks:
         name = Text.assemble((_MARKS[check.verdict], _COLOURS[check.verdict]), " ", (line(check.name), "bold"))
-        table.add_row(name, Text(line(check.detail)), Text(f"{check.seconds:.1f} s", "dim", justify="right"))
+        table.add_row(
+            name, Text(line(check_view.detail(check))), Text(f"{check.seconds:.1f} s", "dim", justify="right")
+        )
     console.print(table)
     for verdict, title, entries in check_view.sections(assessment, in_run=False):
         console.print(Text(f"\n{title}", f"bold {_COLOURS[verdict]}"))

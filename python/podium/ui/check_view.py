@@ -8,8 +8,8 @@ from textwrap import indent
 from typing import Any
 
 from podium.gates.output import plain
-from podium.model.checks import Assessment, Problem, Verdict
-from podium.model.text import some
+from podium.model.checks import Assessment, CheckSummary, Problem, Verdict
+from podium.model.text import count, some
 
 EXIT: dict[Verdict, int] = {"passed": 0, "failed": 1, "unverified": 3}
 UNDO = "To undo that: "
@@ -26,12 +26,18 @@ def as_json(assessment: Assessment) -> dict[str, Any]:
 def render(assessment: Assessment, against: str = "", *, in_run: bool = True) -> str:
     lines = [headline(assessment, against)]
     for check in assessment.checks:
-        lines.append(f"  {check.name}: {check.detail}")
+        lines.append(f"  {check.name}: {detail(check)}")
         if check.verdict != "passed":
             lines.append(f"    log: {check.log}")
     for _, title, entries in sections(assessment, in_run=in_run):
         lines += ["", title, *(indent(entry, "  ") for entry in entries)]
     return plain("\n".join(lines))
+
+
+def detail(check: CheckSummary) -> str:
+    if not check.old:
+        return check.detail
+    return f"{check.detail} ({'only old failures' if check.verdict == 'passed' else count(check.old, 'old failure')})"
 
 
 def headline(assessment: Assessment, against: str) -> str:
@@ -55,9 +61,10 @@ def sections(assessment: Assessment, *, in_run: bool) -> list[tuple[Verdict | No
     ]
     gains = {
         "new": len(assessment.new_tests) + cut.get("new_tests", 0),
-        "fixed": len(assessment.fixed) + cut.get("fixed", 0),
+        # Outside a run they are listed.
+        "fixed": len(assessment.fixed) + cut.get("fixed", 0) if in_run else 0,
     }
-    tally = ", ".join(f"{count} {word}" for word, count in gains.items() if count)
+    tally = ", ".join(f"{number} {word}" for word, number in gains.items() if number)
     shown = [section for section in listed if section[2]]
     return [*shown, (None, f"Tests: {tally}.", [])] if tally else shown
 
@@ -75,6 +82,6 @@ def _problems(problems: Sequence[Problem], cut: int) -> list[str]:
     return _first(entries, _BY_NAME, cut)
 
 
-def _first(entries: Sequence[str], count: int, cut: int) -> list[str]:
-    more = len(entries[count:]) + cut
-    return [*entries[:count], *([f"and {more} more"] if more else [])]
+def _first(entries: Sequence[str], shown: int, cut: int) -> list[str]:
+    more = len(entries[shown:]) + cut
+    return [*entries[:shown], *([f"and {more} more"] if more else [])]

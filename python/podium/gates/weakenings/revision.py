@@ -45,7 +45,7 @@ class Revision:
         def successor(function: str) -> Function | None:
             return self.successors.get(test) if (test := self.old.test(function)) else None
 
-        return Edits(self.renamed, self.old.body, self.new.body, successor, self.new.test)
+        return Edits(self.renamed, self.old.body, self.new.body, successor, self.new.test, self.old.line, self.new.line)
 
     def weakenings(self) -> list[Weakening]:
         return [*self._of_functions(), *suppressed(self.old.texts, self.new.texts, self.renamed)]

@@ -29,6 +29,7 @@ class Suite:
         self.ceiling: Callable[[Function], Weight | None] = lambda helper: None
         """The most that a call of this helper counts for."""
         self._weights: dict[Function, Weight] = {}
+        self._lines: dict[str, list[str]] = {}
         self._helpers = {
             (place, function.name): function
             for function in self.functions
@@ -64,6 +65,12 @@ class Suite:
             return "".join(self.texts.get(self._files.get(function, ""), "").split()) or None
         test = self.test(function)
         return "\0".join(test.code.shape) if test else None
+
+    def line(self, path: str, number: int) -> str | None:
+        if path not in self._lines:
+            self._lines[path] = self.texts.get(self._files.get(path, ""), "").split("\n")
+        lines = self._lines[path]
+        return "".join(lines[number - 1].split()) or None if 0 < number <= len(lines) else None
 
     @cached_property
     def values(self) -> set[str]:

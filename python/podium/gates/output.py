@@ -16,7 +16,8 @@ _VOLATILE = re.compile(
     r"""0x[0-9a-f]{6,} | \.\.\.[0-9a-fx]{6,}> | \bid='\d+'
     | [0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}
     | \d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[.\d]*
-    | \bline\ \d+ | (?<=[a-z]):\d+:\d+ | \.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|swift|cs|php|c|cc|cpp|h|exs?|sh):\d+(?::\d+)?
+    | \bline\ \d+ | (?<=[a-z]):\d+:\d+
+    | \.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|swift|cs|php|c|cc|cpp|h|exs?|sh):\d+(?::\d+)?
     | pytest-\d+ | \bgw\d+""",
     re.VERBOSE,
 )

@@ -14,9 +14,8 @@ _HELD_SHOWN = 10
 
 def describe(live: Live) -> str:
     run, due, board = live.run, offer(live), live.flow.board
-    lines = [
-        f"Run {run.id} {'has' if due.status == 'failed' else 'is'} {due.status}: /{run.spec.command} {line(run.spec.task, 100)}"
-    ]
+    verb = "has" if due.status == "failed" else "is"
+    lines = [f"Run {run.id} {verb} {due.status}: /{run.spec.command} {line(run.spec.task, 100)}"]
     if due.status != "running":
         return "\n".join([*lines, due.say])
     if strands := Counter(s.phase if s.phase in _AT_REST else "under way" for s in live.flow.strands.values()):

@@ -66,6 +66,38 @@ def test_an_old_failure_fails_only_without_a_base(project, branch):
     assert check(project).exit_code == 1
 
 
+def test_a_failure_is_not_excused_by_a_base_that_is_the_same_tree(project, branch):
+    branch({"shop.py": OLD_FAULT})
+    found = against_main(project)
+    assert (found["verdict"], [doubt["id"] for doubt in found["doubts"]]) == ("unverified", ["same-tree"])
+
+
+@pytest.mark.parametrize(
+    ("recipe", "name"), [("lint:\n\ttest -d .\n", "make lint"), ("test:\n\tsh shop.py || :\n", "make test")]
+)
+def test_a_check_that_the_branch_drops_is_a_weakening(project, branch, recipe, name):
+    branch({"Makefile": recipe})
+    project.write({"Makefile": f"{recipe}\tgit add .\n"})
+    # The second call has the base's checks from the first.
+    for found in (against_main(project), against_main(project)):
+        assert found["verdict"] == "failed"
+        assert f"gone:check:{name}" in [weakening["id"] for weakening in found["weakenings"]]
+
+
+def test_dropping_the_only_check_is_a_weakening(project):
+    project.commit({"Makefile": "test:\n\ttest -d .\n"})
+    project.git("rm", "-q", "Makefile")
+    assert [weakening["id"] for weakening in against_main(project)["weakenings"]] == ["gone:check:make test"]
+
+
+@pytest.mark.parametrize(("shop", "verdict"), [(GOOD, "passed"), (NEW_FAULT, "failed")])
+def test_a_projects_first_suite_is_judged_by_itself(project, shop, verdict):
+    project.commit({"shop.py": shop})
+    project.write({"test_shop.py": TESTS, "Makefile": "test:\n\tpytest\n"})
+    found = against_main(project)
+    assert (found["verdict"], found["weakenings"], found["doubts"]) == (verdict, [], [])
+
+
 def test_uncommitted_and_new_files_count_and_stay_untouched(project, branch):
     branch({"shop.py": OLD_FAULT})
     project.write({"shop.py": "stashed"})
@@ -118,6 +150,7 @@ def test_a_green_base_is_kept_but_never_grounds_for_blame(project, branch, tmp_p
     monkeypatch.setenv("FLAVOUR", "other")
     assert against_main(project)["ran_base"]
     service.unlink()
+    project.write({"notes.txt": ""})
     found = against_main(project)
     assert (found["verdict"], found["old_failures"]) == ("passed", ["test_up.py::test_up"])
     assert against_main(project)["ran_base"]
@@ -135,6 +168,7 @@ def test_a_setup_problem_is_unverified_with_its_cause(project, branch, shop):
 @pytest.mark.parametrize(("settings", "verdict"), [("timeout: 60\n", "unverified"), ("copy: [.env]\n", "passed")])
 def test_a_base_that_lacks_an_ignored_file_is_not_blamed_on_the_change(project, branch, settings, verdict):
     branch({"shop.py": f"open('.env')\n{OLD_FAULT}", ".env": "", SETTINGS: settings})
+    project.write({"notes.txt": ""})
     assert against_main(project)["verdict"] == verdict
 
 

@@ -31,8 +31,8 @@ _SCRIPTS: dict[Kind, tuple[str, ...]] = {
 }
 _EMBEDDED = ("jest", "mocha", "ava", "c8", "nyc", "eslintConfig", "eslintIgnore", "workspaces")
 _FRAMEWORKS = ("vue", "svelte", "astro")
-_IDLE = {"echo", "exit", "true", ":"}
-_INSTALLS_LOCKED = re.compile(r"(?:npm|pnpm|yarn|bun) (?:install|i|ci)(?: -\S+)*")
+_IDLE = {"echo", "exit", "export", "true", ":"}
+_NEEDLESS = re.compile(r"|(?:npm|pnpm|yarn|bun) (?:install|i|ci)(?: -\S+)*")
 _DEPTH = 5
 
 
@@ -93,12 +93,12 @@ def _needed(root: Path, scripts: dict[str, str], name: str, depth: int) -> list[
         is_chain = split(script) == [step for piece in pieces for step in split(piece)[:1]]
         kept = []
         for piece in pieces if is_chain else [script]:
-            step = split(piece)[0] if is_chain else []
+            step = [word for words in split(piece) for word in words] if is_chain else []
             inner = called_script(step)
             tidies = unfit.fault(step) == unfit.REWRITES and not unfit.TESTING.search(" ".join(step[:2]))
             if inner in scripts and depth and unfit.objection(steps(piece, root)):
                 kept += _needed(root, scripts, inner, depth - 1)
-            elif not _INSTALLS_LOCKED.fullmatch(piece.strip()) and not (tidies and "snapshot" not in piece.lower()):
+            elif not (_NEEDLESS.fullmatch(piece.strip()) or (tidies and "snapshot" not in piece.lower())):
                 kept.append(piece)
         # Each script has a shell of its own.
         is_plain = is_chain and not any(piece.startswith(("cd ", "export ", "exit")) for piece in kept)

@@ -85,7 +85,7 @@ def show(assessment: Assessment, against: str) -> None:
                 console.print(Padding(Text(text.removeprefix("  ")), (0, 0, 0, 4 if number else 2), expand=False))
     console.print()
     for check in assessment.checks:
-        if check.verdict != "passed":
+        if check.verdict != "passed" and check.log:
             # Unwrapped, so that the path can be copied.
             console.print(Text(f"log: {plain(check.log)}", "dim"), soft_wrap=True)
     console.print(Text(check_view.headline(assessment, against), f"bold {_COLOURS[assessment.verdict]}"))

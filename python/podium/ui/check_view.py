@@ -27,7 +27,7 @@ def render(assessment: Assessment, against: str = "", *, in_run: bool = True) ->
     lines = [headline(assessment, against)]
     for check in assessment.checks:
         lines.append(f"  {check.name}: {detail(check)}")
-        if check.verdict != "passed":
+        if check.verdict != "passed" and check.log:
             lines.append(f"    log: {check.log}")
     for _, title, entries in sections(assessment, in_run=in_run):
         lines += ["", title, *(indent(entry, "  ") for entry in entries)]

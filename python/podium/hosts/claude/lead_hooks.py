@@ -8,7 +8,7 @@ from typing import Any
 from podium.engine import briefs
 from podium.engine.intake import InvalidReport
 from podium.engine.live import Live
-from podium.hosts.claude import access, client, orders
+from podium.hosts.claude import access, agent_hooks, client, orders
 from podium.hosts.claude.payload import Answer, Payload, step_called, step_described, text_of
 from podium.hosts.claude.session import Session
 from podium.model import events as e
@@ -18,6 +18,7 @@ from podium.workflows.actions import Ask
 
 NUDGES = 3
 _NOTICE = re.compile(r'<task-id>(\S+?)</task-id>(?:.*?<status>(\w+)</status>)?|<agent-message from="(\S+?)"', re.DOTALL)
+_API_ERROR = re.compile(r"(API Error: .*) \(error type (\w+)", re.DOTALL)
 _IN_BACKGROUND = re.compile(r"backgroundTaskId|in (?:the )?background|to the background")
 
 
@@ -71,6 +72,8 @@ def after_failed_agent(payload: Payload, live: Live, session: Session) -> None:
         return
     if payload.get("is_interrupt"):
         live.lose(id, "it was interrupted", counts=False)
+    elif api := _API_ERROR.search(payload.get("error")):  # the agent's own StopFailure may come later
+        agent_hooks.failed(live, id, api[1], api[2])
     elif "name" in payload.input:
         live.lose(id, "a teammate could not be started, so the run goes on in sequential mode", counts=False)
         if live.run.mode == "team":

@@ -19,7 +19,7 @@ from support.project import Project
 SIZES = (10_000, 100_000)
 PER_FILE = 20
 RUNNER = """#!/bin/sh
-for word; do case $word in --junitxml=*) exec cp '{report}' "${{word#*=}}" ;; esac; done
+exec cp '{report}' "$PODIUM_PROBE_REPORTS/pytest.xml"
 """
 
 

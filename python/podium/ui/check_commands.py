@@ -1,6 +1,5 @@
 """`podium check`."""
 
-import gc
 import json
 from pathlib import Path
 
@@ -22,8 +21,6 @@ def check(base: str | None, as_json: bool, step: str | None, directory: Path) ->
     """Run the project's own checks. Exits 0 if they pass, 1 if they fail, and 3 if they prove nothing."""
     if step and base is not None:
         raise click.UsageError("A step has its own base. Leave out --base or --step.")
-    # A large suite makes many small objects and no cycles, which the collector would scan over and over.
-    gc.set_threshold(100_000)
     repo = Repo.find(directory.absolute())
     commit = None if base is None else merge_base(repo, base)
     filed = False

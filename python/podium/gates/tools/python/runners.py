@@ -84,27 +84,24 @@ def _read_pytest(launch: Launch) -> Report | None:
 
 
 def _read_junit(root: Path, file: Path) -> Report:
-    from xml.etree.ElementTree import ParseError
-
-    from junitparser import JUnitXml, Skipped
+    from xml.etree.ElementTree import ParseError, parse
 
     try:
-        suites = JUnitXml.fromfile(str(file))
+        tests = parse(file).iter("testcase")
     except (OSError, ParseError):
         return Report(complete=False)
     cases, complete = [], True
-    for suite in suites:
-        for test in suite:
-            if not test.name:
-                # The test during which pytest was stopped.
-                complete = False
-                continue
-            results = test.result
-            failures = [result for result in results if not isinstance(result, Skipped)]
-            outcome: Outcome = "failed" if failures else "skipped" if results else "passed"
-            name = _node_id(root, test._elem.get("file", ""), test.classname or "", test.name)
-            details = [_explain(result.message or "", result.text or "") for result in failures or results]
-            cases.append(Case(name, outcome, "\n".join(map("\n".join, details)), "\n".join(d[0] for d in details)))
+    for test in tests:
+        if not (name := test.get("name")):
+            # The test during which pytest was stopped.
+            complete = False
+            continue
+        failures = [child for child in test if child.tag in ("failure", "error")]
+        skips = test.findall("skipped")
+        outcome: Outcome = "failed" if failures else "skipped" if skips else "passed"
+        id = _node_id(root, test.get("file", ""), test.get("classname", ""), name)
+        details = [_explain(result.get("message", ""), result.text or "") for result in failures or skips]
+        cases.append(Case(id, outcome, "\n".join(map("\n".join, details)), "\n".join(d[0] for d in details)))
     return Report(cases, complete)
 
 

@@ -188,5 +188,5 @@ def test_outside_a_run_an_earlier_report_does_not_unsettle_the_tree(project):
 
 
 def test_hooks_do_not_pay_for_heavy_imports():
-    code = "import sys, podium.gates.gate; print({'xml', 'rich', 'filelock', 'yaml'} & set(sys.modules))"
+    code = "import sys, podium.gates.gate; print({'xml', 'rich', 'yaml'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], env=os.environ | PYTHON, text=True) == "set()\n"

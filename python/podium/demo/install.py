@@ -8,9 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from filelock import FileLock
-
 from podium.model.errors import UserError
+from podium.model.locks import locked
 from podium.model.places import PLUGIN_ROOT
 
 HOST_VERSION = "2.1.358"
@@ -35,8 +34,7 @@ def binary(version: str = HOST_VERSION) -> Path:
     path = CACHE / f"claude-code-{version}" / "claude"
     if path.exists():
         return path
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(path.with_name("lock")):
+    with locked(path.with_name("lock")):
         if not path.exists():
             print(f"podium: downloading Claude Code {version} (first use only)...", file=sys.stderr)
             with tempfile.TemporaryDirectory(dir=path.parent) as scratch:

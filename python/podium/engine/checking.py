@@ -6,12 +6,12 @@ from podium.engine import worktrees
 from podium.engine.effects import gate_of
 from podium.engine.journal import Journal
 from podium.engine.live import folder_of, opened
-from podium.engine.locks import locked
 from podium.gates import made
 from podium.gates.gate import Gate
 from podium.git.repo import Repo
 from podium.model.checks import Assessment, Problem, Progress
 from podium.model.events import Began
+from podium.model.locks import locked
 from podium.model.run import run_of
 from podium.workflows.actions import Ask, RunChecks, Step
 

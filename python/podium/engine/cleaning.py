@@ -6,9 +6,9 @@ from pathlib import Path
 
 from podium.engine import worktrees
 from podium.engine.journal import Journal
-from podium.engine.locks import locked
 from podium.git import branch, linked
 from podium.git.repo import GitError, Repo
+from podium.model.locks import locked
 
 _BRANCH = re.compile(r"podium-(r\d+)(?:-\d+)?")
 

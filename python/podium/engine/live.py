@@ -13,11 +13,11 @@ import msgspec
 
 from podium.engine import effects, intake, worktree_effects, worktrees  # noqa: F401 (it registers its effects)
 from podium.engine.journal import Journal
-from podium.engine.locks import is_locked, locked
 from podium.engine.state_file import StateFile
 from podium.git.repo import Repo
 from podium.model import events as e
 from podium.model.errors import UserError
+from podium.model.locks import is_locked, locked
 from podium.model.text import line, some
 from podium.workflows import catalog
 from podium.workflows.actions import Ask, Effect, Hold, Step

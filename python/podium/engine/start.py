@@ -8,12 +8,12 @@ from pathlib import Path
 from podium.engine import backlog_file, commands
 from podium.engine.journal import Journal
 from podium.engine.live import opened
-from podium.engine.locks import locked
 from podium.gates.settings import load_settings
 from podium.git import branch
 from podium.git.repo import Repo
 from podium.model import events as e
 from podium.model.errors import UserError
+from podium.model.locks import locked
 from podium.model.run import Run
 from podium.model.settings import SETTINGS_FILE
 

@@ -6,8 +6,8 @@ Hooks import this module, so what only running a check needs is imported where i
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from podium.git import diff
 from podium.git.repo import Repo
 from podium.git.snapshot import differing, take
 from podium.model.checks import Assessment, Check, Problem, Progress, Rewrite
+from podium.model.locks import locked
 from podium.model.settings import Settings
 from podium.model.snapshot import Snapshot
 
@@ -97,19 +98,8 @@ class Bench:
         return replace(receipt, rewritten=tuple(rewrites)), after, edited
 
 
-@contextmanager
-def alone(path: Path, progress: Progress) -> Iterator[None]:
-    from filelock import FileLock, Timeout
-
-    path.parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(path)
-    try:
-        held = lock.acquire(blocking=False)
-    except Timeout:
-        progress("Waiting for another check in this directory.")
-        held = lock.acquire()
-    with held:
-        yield
+def alone(path: Path, progress: Progress) -> AbstractContextManager[None]:
+    return locked(path, lambda: progress("Waiting for another check in this directory."))
 
 
 def unsteady(snapshot: Snapshot, when: str, paths: Sequence[str], rewrites: Sequence[Rewrite] = ()) -> Assessment:

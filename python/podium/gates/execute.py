@@ -11,14 +11,13 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from filelock import FileLock
-
 from podium.gates import environment, moves, output, process, shell, thresholds
 from podium.gates.conclude import conclude
 from podium.gates.receipt import Case, Diagnostic, Result, State
 from podium.gates.tools import RUNNERS
 from podium.gates.tools.tool import Launch
 from podium.model.checks import Check, Progress
+from podium.model.locks import locked
 
 _LOG_CHARACTERS = 8_000_000
 
@@ -38,7 +37,7 @@ def run_checks(
     for wave in waves:
         with ExitStack() as stack:
             if any(check.exclusive for check in wave):
-                stack.enter_context(FileLock(lock))
+                stack.enter_context(locked(lock))
             running = []
             for check in wave:
                 progress(f"{check.name}: running {check.run}")

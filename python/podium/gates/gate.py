@@ -14,7 +14,7 @@ from podium.gates.baseline import Baseline
 from podium.gates.bench import Bench, alone, unsteady
 from podium.gates.compare import Edits
 from podium.gates.names import outcomes
-from podium.gates.receipt import Outcome, Receipt, Result
+from podium.gates.receipt import Outcome, Receipt
 from podium.git import diff
 from podium.model.checks import Assessment, Check, Progress, Rewrite
 from podium.model.snapshot import Snapshot
@@ -52,11 +52,13 @@ class Gate(Bench):
             before = self.snapshot(previous, adopt=adopt)
             for last in (False, True):
                 wanted, earlier = self.wanted(before.tree), self._earlier(before)
-                passed = self._passed(earlier) if earlier else []
+                was = self._assess(earlier) if earlier else None
+                # After a failure everything runs again, since one check can depend on another.
+                passed = earlier.results if earlier and was and was.verdict == "passed" else ()
                 reused = [result for result in passed if result.check in wanted]
-                if earlier and len(reused) == len(wanted):
+                if was and len(reused) == len(wanted):
                     progress("These files have passed already.")
-                    return self._assess(replace(earlier, rewritten=rewrites or earlier.rewritten))
+                    return replace(was, rewritten=rewrites or was.rewritten)
                 receipt, after, edited = self.run(wanted, reused, before, progress, is_output, rewrites)
                 if not edited:
                     self._complete_base(receipt, progress)
@@ -111,10 +113,6 @@ class Gate(Bench):
         if receipt and receipt.environment == self.surroundings(self.new_ignored(snapshot, ignored.sources(self.repo))):
             return receipt
         return None
-
-    def _passed(self, receipt: Receipt) -> list[Result]:
-        """What need not run again. After a failure everything does, since one check can depend on another."""
-        return list(receipt.results) if self._assess(receipt).verdict == "passed" else []
 
     def _assess(self, receipt: Receipt) -> Assessment:
         from podium.gates.change import read_change

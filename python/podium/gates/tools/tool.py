@@ -95,6 +95,6 @@ class Tool:
     """Like `configuration`, for files of named commands: the part that the words of the checks lead to."""
 
 
-def adding(variable: str, options: Callable[[Launch], str]) -> Callable[[Launch, Mapping[str, str]], Mapping[str, str]]:
-    """`Runner.variables` for a tool that takes further options from one variable."""
-    return lambda launch, environment: {variable: f"{environment.get(variable, '')} {options(launch)}".lstrip()}
+def adding(environment: Mapping[str, str], variable: str, options: str) -> dict[str, str]:
+    """For a tool that takes further options from one variable. The user's own come first."""
+    return {variable: f"{environment.get(variable, '')} {options}".lstrip()}

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
 _COMMAND = calling("bun test")
-_ask = adding("BUN_OPTIONS", lambda launch: f"--reporter=junit --reporter-outfile={launch.reports / 'bun.xml'}")
 
 
 def _starts(launch: Launch) -> int:
@@ -22,8 +21,9 @@ def _starts(launch: Launch) -> int:
 
 
 def _variables(launch: Launch, environment: Mapping[str, str]) -> Mapping[str, str]:
+    options = f"--reporter=junit --reporter-outfile={launch.reports / 'bun.xml'}"
     # Only `CI` keeps bun from writing new snapshots.
-    return {**_ask(launch, environment), "CI": "true"} if _starts(launch) else {}
+    return {**adding(environment, "BUN_OPTIONS", options), "CI": "true"} if _starts(launch) else {}
 
 
 def _read(launch: Launch) -> Report | None:

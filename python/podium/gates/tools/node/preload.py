@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from podium.gates.tools.tool import Launch, Report, Runner
+from podium.gates.tools.tool import Launch, Report, Runner, adding
 from podium.model.checks import Kind
 
 _HERE = Path(__file__).parent
@@ -54,7 +54,7 @@ def variables(launch: Launch, environment: Mapping[str, str]) -> dict[str, str]:
     return {
         **{name: value for name, value in _NO_INSTALLING.items() if uses_pnpm or "COREPACK" in name},
         "PODIUM_NODE": json.dumps(given, ensure_ascii=False),
-        "NODE_OPTIONS": f"{environment.get('NODE_OPTIONS', '')} {options}".lstrip(),
+        **adding(environment, "NODE_OPTIONS", options),
     }
 
 

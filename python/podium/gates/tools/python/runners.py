@@ -13,7 +13,7 @@ from podium.gates.receipt import Case, Outcome
 from podium.gates.tools.python import steering
 from podium.gates.tools.python.interpreter import starting
 from podium.gates.tools.python.sections import Part, at, sections, tables, toml
-from podium.gates.tools.tool import Launch, Report, Runner, Tool
+from podium.gates.tools.tool import Launch, Report, Runner, Tool, adding
 
 _PROBE = Path(__file__).with_name("probe")
 _PYTEST, _UNITTEST = starting(r"py\.?test"), starting("unittest")
@@ -39,8 +39,8 @@ def _pytest_variables(launch: Launch, environment: Mapping[str, str]) -> dict[st
     # Only the xunit1 format names each test's file.
     report = [f"--junitxml={launch.reports / 'pytest.xml'}", "-o", "junit_family=xunit1"]
     options = shlex.join([*report, "--maxfail=0", "--continue-on-collection-errors"])
-    all_options = f"{environment.get('PYTEST_ADDOPTS', '')} {options}".lstrip()
-    return _variables(launch, environment) | {"PYTEST_ADDOPTS": all_options, "PODIUM_PROBE_OPTIONS": options}
+    asking = adding(environment, "PYTEST_ADDOPTS", options)
+    return _variables(launch, environment) | asking | {"PODIUM_PROBE_OPTIONS": options}
 
 
 def _keeping_the_probe(command: str) -> str:

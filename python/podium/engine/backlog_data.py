@@ -6,7 +6,7 @@ import re
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from podium.engine.backlog_entries import Entry, Refusal, field_of, refuse_typo
-from podium.gates.settings_file import LineError, compose
+from podium.gates.settings_file import LineError, compose, has_tag
 from podium.model.text import line
 
 _TAG = "tag:yaml.org,2002:"
@@ -57,7 +57,7 @@ def _entries(document: Node) -> list[Entry]:
         if len(lists) != 1:
             raise _at(document, "expected one list under `tickets:`, or only a list.")
         document = lists[0]
-    if not isinstance(document, SequenceNode) and not _is(document, "null"):
+    if not isinstance(document, SequenceNode) and not has_tag(document, "null"):
         raise _at(document, "the tickets must be a list. In YAML, start each with `- `.")
     return [_entry(node) for node in _items(document)]
 
@@ -73,7 +73,7 @@ def _entry(node: Node) -> Entry:
         if name:
             for text in _texts(value, name):
                 entry.add(name, text)
-        elif not _is(value, "bool"):
+        elif not has_tag(value, "bool"):
             refuse_typo(key.value, _line(key))
             if _UNSUPPORTED.search(key.value.lower()) and _items(value) and len(pairs) > 1:
                 why = "Podium would lose what it says. Use `depends_on` or `acceptance`, in one flat list of tickets."
@@ -91,7 +91,7 @@ def _pairs(node: Node) -> list[tuple[Node, Node]]:
     for key, value in node.value:
         if not isinstance(key, ScalarNode):
             raise _at(key, "a key must be a plain name. Put text that starts with a bracket in quotes.")
-        if _is(key, "merge"):
+        if has_tag(key, "merge"):
             for source in _items(value):
                 if not isinstance(source, MappingNode):
                     raise _at(key, "`<<` takes the anchor of a mapping.")
@@ -121,15 +121,11 @@ def _text(node: Node, name: str) -> str:
         )
     if re.search("[\ud800-\udfff]", node.value):
         raise _at(node, f"`{name}` has a `\\u` escape that is half a character. Type the character itself.")
-    return "" if _is(node, "null") else str(node.value).strip()
+    return "" if has_tag(node, "null") else str(node.value).strip()
 
 
 def _items(node: Node) -> list[Node]:
-    return [item for item in (node.value if isinstance(node, SequenceNode) else [node]) if not _is(item, "null")]
-
-
-def _is(node: Node, tag: str) -> bool:
-    return bool(node.tag == _TAG + tag)
+    return [item for item in (node.value if isinstance(node, SequenceNode) else [node]) if not has_tag(item, "null")]
 
 
 def _line(node: Node) -> int | None:

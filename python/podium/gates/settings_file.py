@@ -44,13 +44,13 @@ def compose(content: bytes) -> Node | None:
         # To YAML the `!` of `! grep TODO` is a tag. It would vanish, and the check would mean the opposite.
         for token in yaml.scan(content, yaml.SafeLoader):
             if isinstance(token, yaml.TagToken) and token.start_mark:
-                raise _error(token.start_mark.line + 1, "YAML drops a leading `!`. Put the value in quotes.")
+                raise LineError(token.start_mark.line + 1, "YAML drops a leading `!`. Put the value in quotes.")
             if isinstance(token, yaml.ScalarToken) and token.plain and token.start_mark and "\xa0" in token.value:
-                raise _error(token.start_mark.line + 1, "this line has a no-break space. Use ordinary spaces.")
+                raise LineError(token.start_mark.line + 1, "this line has a no-break space. Use ordinary spaces.")
         document: Node | None = yaml.compose(content, yaml.SafeLoader)
     except ReaderError as error:
         line = content[: error.position].count(b"\n") + 1
-        raise _error(line, "this is not UTF-8 text. Save the file as UTF-8, without control characters.") from None
+        raise LineError(line, "this is not UTF-8 text. Save the file as UTF-8, without control characters.") from None
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error) from None
     return document
@@ -58,7 +58,7 @@ def compose(content: bytes) -> Node | None:
 
 def parse(content: bytes) -> Settings:
     document = compose(content)
-    if document is None or _is(document, "null"):
+    if document is None or has_tag(document, "null"):
         return Settings()
     readers: dict[str, Reader] = {
         "checks": _checks,
@@ -112,7 +112,7 @@ def _record(node: Node, name: str, readers: Mapping[str, Reader], example: str =
     return {
         key: readers[key](value, f"{name}.{key}" if name else key)
         for key, value in _entries(node, name, example, readers).items()
-        if not _is(value, "null")
+        if not has_tag(value, "null")
     }
 
 
@@ -138,7 +138,7 @@ def _text(node: Node, name: str) -> str:
         raise _at(node, f"`{name}` must be text, not {_shown(node)}. Write it as one value, in quotes.")
     if not node.style and node.value.startswith(("\N{LEFT DOUBLE QUOTATION MARK}", "\N{LEFT SINGLE QUOTATION MARK}")):
         raise _at(node, f"`{name}` is in curly quotes. Use straight quotes.")
-    if _is(node, "null") or not node.value.strip():
+    if has_tag(node, "null") or not node.value.strip():
         raise _at(node, f"`{name}` is empty. Give it a value, or remove it.")
     return str(node.value).strip()
 
@@ -156,7 +156,7 @@ def _project_paths(node: Node, name: str) -> tuple[str, ...]:
 
 
 def _number(node: Node, name: str, most: int | None = None) -> int:
-    if _is(node, "int") and re.fullmatch(r"[1-9][0-9_]*", node.value):
+    if has_tag(node, "int") and re.fullmatch(r"[1-9][0-9_]*", node.value):
         number = int(node.value.replace("_", ""))
         if most is None or number <= most:
             return number
@@ -165,7 +165,7 @@ def _number(node: Node, name: str, most: int | None = None) -> int:
 
 
 def _flag(node: Node, name: str) -> bool:
-    if not _is(node, "bool"):
+    if not has_tag(node, "bool"):
         raise _at(node, f"`{name}` is {_shown(node)}. Write true or false, without quotes.")
     return bool(SafeConstructor.bool_values[node.value.lower()])
 
@@ -181,7 +181,7 @@ def _items(node: Node) -> list[Node]:
     return list(node.value) if isinstance(node, SequenceNode) else [node]
 
 
-def _is(node: Node, tag: str) -> bool:
+def has_tag(node: Node, tag: str) -> bool:
     return isinstance(node, ScalarNode) and node.tag == f"tag:yaml.org,2002:{tag}"
 
 
@@ -203,10 +203,10 @@ def _syntax_error(error: yaml.MarkedYAMLError) -> UserError:
     mark = (scanning and error.context_mark) or error.problem_mark
     line = mark.line + 1 if mark else 1
     if "'\\t'" in (error.problem or ""):
-        return _error(line, "YAML allows no tab here. Use spaces.")
+        return LineError(line, "YAML allows no tab here. Use spaces.")
     if "'`'" in (error.problem or ""):
-        return _error(line, "backticks are Markdown, not YAML. Remove them, or put the value in quotes.")
-    return _error(
+        return LineError(line, "backticks are Markdown, not YAML. Remove them, or put the value in quotes.")
+    return LineError(
         line,
         f"this is not valid YAML ({error.problem}). Check the indentation, close any quote or bracket, "
         "and put single quotes around a value that holds `: ` or starts with a symbol.",
@@ -214,8 +214,4 @@ def _syntax_error(error: yaml.MarkedYAMLError) -> UserError:
 
 
 def _at(node: Node, message: str) -> UserError:
-    return _error(node.start_mark.line + 1, message)
-
-
-def _error(line: int, message: str) -> UserError:
-    return LineError(line, message)
+    return LineError(node.start_mark.line + 1, message)

@@ -11,7 +11,7 @@ from podium.git import branch, linked, snapshot
 from podium.git.names import readable
 from podium.git.repo import Repo
 from podium.git.survey import split
-from podium.model.places import data_home
+from podium.model.places import worktrees_home
 from podium.model.run import Run
 from podium.workflows.actions import Action, Site
 
@@ -21,7 +21,7 @@ _FOLDER = re.compile(r".*-(r\d+)-[0-9a-f]{6}")
 def folder_of(run: Run) -> Path:
     """Outside the project, whose tools would otherwise collect a worktree's files and lend it their settings."""
     project = re.sub(r"[^A-Za-z0-9_.-]", "-", Path(run.spec.root).name)[:30]
-    return data_home().resolve() / "worktrees" / f"{project}-{run.id}-{digest(run.spec.root, run.began)[:6]}"
+    return worktrees_home() / f"{project}-{run.id}-{digest(run.spec.root, run.began)[:6]}"
 
 
 def of_run(run: Run) -> list[Path]:

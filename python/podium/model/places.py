@@ -12,6 +12,10 @@ def data_home() -> Path:
     return (base if base.is_absolute() else Path.home() / ".local" / "share") / "podium"
 
 
+def worktrees_home() -> Path:
+    return data_home().resolve() / "worktrees"
+
+
 def launcher() -> Path:
     """The shim that `scripts/podium` keeps, whose path outlasts updates, so that a permission rule can name it."""
     shim = data_home() / "bin" / "podium"

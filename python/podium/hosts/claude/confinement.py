@@ -11,7 +11,7 @@ from typing import NamedTuple
 from podium.hosts.claude import path_rules, shell_text
 from podium.hosts.claude.payload import EDIT_TOOLS, Answer, Payload
 from podium.hosts.claude.session import Marker
-from podium.model.places import data_home
+from podium.model.places import data_home, worktrees_home
 
 _PATH_FIELDS = {"NotebookEdit": "notebook_path", "Glob": "path", "Grep": "path"}
 _CHECK = re.compile(r"[^;&|\n]*/podium'? check --step \S+ --dir [^;&|\n>]+")
@@ -35,7 +35,7 @@ class Confinement(NamedTuple):
         brief = records / "runs" / step.partition(".")[0] / f"{step}.md"
         found = brief.exists() and re.search(rb"^Directory: (.*)$", brief.read_bytes(), re.MULTILINE)
         directory = Path(os.fsdecode(found[1]) if found else marker.root)
-        return cls(directory, Path(marker.root), records) if _worktrees() in directory.parents else None
+        return cls(directory, Path(marker.root), records) if worktrees_home() in directory.parents else None
 
     def before(self, payload: Payload) -> Answer | None:
         return self._command(payload) if payload.tool == "Bash" else self._file(payload)
@@ -89,11 +89,13 @@ class Confinement(NamedTuple):
         if path.is_relative_to(self.worktree) or path.is_relative_to(self.records):
             return False
         if path.is_relative_to(data_home().resolve()):
-            return path.is_relative_to(_worktrees())
+            return path.is_relative_to(worktrees_home())
         return path.is_relative_to(self.project)
 
     def _paths_in(self, command: str, directory: Path) -> list[Path]:
-        roots = "|".join(re.escape(spelling) for root in (self.project, _worktrees()) for spelling in _spellings(root))
+        roots = "|".join(
+            re.escape(spelling) for root in (self.project, worktrees_home()) for spelling in _spellings(root)
+        )
         named = re.finditer(rf"""(?<![\w./-])(?:{roots})[^\s'";|&):,]*""", command)
         absolute = [found[0].replace("\\ ", " ").replace("$HOME", "~", 1) for found in named]
         climbing = (shell_text.located(text, directory) for text in _CLIMBING.findall(command))
@@ -102,12 +104,8 @@ class Confinement(NamedTuple):
 
 def _is_a_real_place(path: Path) -> bool:
     """`../utils` is more often an import in a pattern than a path, unless a ticket's worktree has that name."""
-    root = _worktrees()
+    root = worktrees_home()
     return not path.is_relative_to(root) or root.joinpath(*path.relative_to(root).parts[:2], ".git").exists()
-
-
-def _worktrees() -> Path:
-    return data_home().resolve() / "worktrees"
 
 
 def _spellings(root: Path) -> set[str]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from podium.git.repo import Repo
+from podium.git.survey import split
 from podium.model.checks import Check
 from podium.model.snapshot import Snapshot
 from podium.model.text import count, line, some
@@ -14,7 +15,7 @@ COMMITS_SHOWN = 6
 
 
 def digest(repo: Repo, snapshot: Snapshot, checks: Sequence[Check]) -> str:
-    paths = repo.git("ls-tree", "-r", "-z", "--name-only", snapshot.tree).split("\0")[:-1]
+    paths = split(repo.git("ls-tree", "-r", "-z", "--name-only", snapshot.tree))
     lines = [f"Branch {line(snapshot.branch or '(detached)')}, {count(len(paths), 'tracked file')}."]
     if len(paths) > LIST_EVERY_FILE_UP_TO:
         folders = Counter("/".join(path.split("/")[:-1][:2]) for path in paths if "/" in path)

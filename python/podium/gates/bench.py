@@ -19,6 +19,7 @@ from podium.gates.store import Store
 from podium.git import diff
 from podium.git.repo import Repo
 from podium.git.snapshot import differing, take
+from podium.git.survey import split
 from podium.model.checks import Assessment, Check, Problem, Progress, Rewrite
 from podium.model.locks import locked
 from podium.model.settings import Settings
@@ -88,7 +89,7 @@ class Bench:
         edited = differing(self.repo, before, after)
         if edited:
             rewrites = rewritten.rescue(self.repo, before, after, rewrites)
-            tracked = set(self.repo.git("ls-files", "-z").split("\0"))
+            tracked = set(split(self.repo.git("ls-files", "-z")))
             in_tree = {change.old_path or change.path for change in diff.changed(self.repo, before.tree, after.tree)}
             new = {path for path in edited if path not in tracked and is_output(path, path in in_tree)}
             written.record(self.store, [*outputs, *new])

@@ -14,7 +14,7 @@ from podium.gates.written import is_source
 from podium.git import diff
 from podium.git.names import is_bookkeeping, is_generated, readable
 from podium.git.repo import Repo
-from podium.git.survey import split
+from podium.git.survey import ignored_entries
 
 _INSTALLED = {"__pycache__", "site-packages", "vendor"}
 _MOST_FOLDERS = 5_000
@@ -27,7 +27,7 @@ _STANDS_FOR_FOLDER = re.compile(r"/(?:(?:__init__|index|mod)\.\w+|[^/]+\.go)$")
 
 
 def sources(repo: Repo) -> set[str]:
-    entries = split(repo.git("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"))
+    entries = ignored_entries(repo.root)
     found = {entry for entry in entries if not entry.endswith("/")}
     # Breadth first and bounded, since an ignored folder may hold a data set.
     folders = [entry for entry in entries if entry.endswith("/")]
@@ -87,7 +87,7 @@ def is_watched(store: Store) -> bool:
 
 
 def excuse(store: Store, paths: set[str]) -> None:
-    store.save("ignored", sorted(paths | (store.load("ignored", set[str]) or set())))
+    store.add("ignored", paths)
 
 
 def save(root: Path, paths: Iterable[str], folder: Path) -> None:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from podium.gates.store import Store
 from podium.git.names import is_secret_like, readable
-from podium.git.survey import split
+from podium.git.survey import ignored_entries, split
 
 # What tools leave behind when an agent runs them by hand.
 _CACHE = re.compile(
@@ -33,34 +33,34 @@ def recording(store: Store, *, afresh: bool = False) -> Iterator[None]:
         if afresh:
             expect(store, _others(store, "--exclude-standard", "--directory", "--no-empty-directory"))
         work = unexpected(store, _others(store, "--exclude-standard"))
-        _add(store, "made", _outside_git(store) - before - set(map(readable, work)))
+        store.add("made", _outside_git(store) - before - set(map(readable, work)))
 
 
 def expect(store: Store, paths: Iterable[str]) -> None:
     """Files, or folders with a final slash, that turn up whatever the ticket is."""
-    _add(store, "expected", map(_shape, paths))
+    store.add("expected", map(_shape, paths))
 
 
 def unexpected(store: Store, paths: Iterable[str]) -> list[str]:
     """Those that a check wrote because of the ticket, such as golden files or a first lock file."""
-    expected = _load(store, "expected")
+    expected = store.members("expected")
     return [path for path in paths if not _CACHE.search(path) and not _is_among(_shape(path), expected)]
 
 
 def note_private(store: Store, copies: Iterable[str]) -> None:
     """Call it after set-up, before anybody can change what git ignores."""
-    hidden = _spread(store, _others(store, "--ignored", "--exclude-standard", "--directory"))
-    _add(store, "private", [*(path for path, _ in hidden), *map(readable, copies)])
+    hidden = _spread(store, ignored_entries(store.repo.root))
+    store.add("private", [*(path for path, _ in hidden), *map(readable, copies)])
 
 
 def private(store: Store, paths: Iterable[str]) -> list[str]:
     """Those that set-up brought, and that are not for a commit."""
-    known = _load(store, "private") | set(filter(is_secret_like, _load(store, "made")))
+    known = store.members("private") | set(filter(is_secret_like, store.members("made")))
     return [path for path in paths if _is_among(readable(path), known)]
 
 
 def by_others(store: Store) -> list[str]:
-    return sorted(_outside_git(store) - _load(store, "made"))
+    return sorted(_outside_git(store) - store.members("made"))
 
 
 def _shape(path: str) -> str:
@@ -70,14 +70,6 @@ def _shape(path: str) -> str:
 
 def _is_among(path: str, known: set[str]) -> bool:
     return path in known or any(path[: slash.end()] in known for slash in re.finditer("/", path))
-
-
-def _load(store: Store, name: str) -> set[str]:
-    return store.load(name, set[str]) or set()
-
-
-def _add(store: Store, name: str, paths: Iterable[str]) -> None:
-    store.save(name, sorted(_load(store, name).union(paths)))
 
 
 def _others(store: Store, *options: str) -> list[str]:

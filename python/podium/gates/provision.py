@@ -15,7 +15,7 @@ from podium.gates import environment, moves, output, process
 from podium.gates.overlay import Interpreter, lay_over
 from podium.gates.shell import text_of
 from podium.git.repo import git
-from podium.git.survey import split
+from podium.git.survey import ignored_entries, split
 from podium.git.worktree import borrow_submodules
 from podium.model.checks import Progress
 from podium.model.errors import UserError
@@ -114,8 +114,7 @@ class _Job:
         self._cover_outside(variables, [self.source / place for place in own])
         if self.settings.setup:
             return
-        ignored = git(self.source, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-        for path in filter(_BUILD_STAMP.search, split(ignored)):
+        for path in filter(_BUILD_STAMP.search, ignored_entries(self.source)):
             self._copy(path)
         for folder in folders:
             place = next((place for place in own if place.parent == folder), None)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -49,6 +50,12 @@ class Store:
         self.save(f"{receipt.id}/receipt", receipt)
         for key in keys:
             self.save(key, receipt.id)
+
+    def members(self, name: str) -> set[str]:
+        return self.load(name, set[str]) or set()
+
+    def add(self, name: str, members: Iterable[str]) -> None:
+        self.save(name, sorted(self.members(name).union(members)))
 
     def load(self, name: str, kind: type[T]) -> T | None:
         try:

@@ -10,6 +10,7 @@ from podium.gates.output import digest
 from podium.gates.shell import text_of
 from podium.gates.store import Store
 from podium.git.repo import Repo
+from podium.git.survey import split
 
 _SOURCE = re.compile(r"\.(?:pyi?|[cm]?[jt]sx?|vue|svelte|go|rs|rb|java|kt|swift|cs|php|c|cc|cpp|h|hpp|sh|sql|md)$")
 _OUTPUT_FOLDER = re.compile(r"(?:^|/)(?:dist|build|out|target|coverage|htmlcov|node_modules|\.[^/]+)/")
@@ -29,7 +30,7 @@ def known(store: Store) -> list[str]:
 def bytecode(repo: Repo) -> list[str]:
     """What Python leaves behind when an agent runs it in a project that does not ignore that."""
     found = repo.git("ls-files", "-z", "--others", "--exclude-standard", "--", ":(glob)**/__pycache__/*.pyc")
-    return found.split("\0")[:-1]
+    return split(found)
 
 
 def record(store: Store, paths: Iterable[str]) -> None:

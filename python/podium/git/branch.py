@@ -11,7 +11,7 @@ from typing import NamedTuple
 from podium.git.names import is_bookkeeping
 from podium.git.repo import GitError, Repo, git
 from podium.git.snapshot import FIXED_IDENTITY
-from podium.git.survey import inert_env, split
+from podium.git.survey import inert_env, joined, split
 from podium.model.errors import UserError
 
 
@@ -88,16 +88,16 @@ def with_change(repo: Repo, parent: str, old_tree: str, new_tree: str) -> str:
     fields = split(repo.git("diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", old_tree, new_tree))
     entries = [(record.split(), path) for record, path in zip(fields[::2], fields[1::2], strict=True)]
     with _index_of(repo, parent) as env:
-        lines = "".join(f"{record[1]} {record[3]}\t{path}\0" for record, path in entries)
-        repo.git("update-index", "-z", "--index-info", stdin=os.fsencode(lines), env=env)
+        lines = joined(f"{record[1]} {record[3]}\t{path}" for record, path in entries)
+        repo.git("update-index", "-z", "--index-info", stdin=lines, env=env)
         return repo.git("write-tree", env=env).strip()
 
 
 def as_snapshot(repo: Repo, tree: str) -> str:
     """The tree that a snapshot of a checkout of `tree` has."""
     with _index_of(repo, tree) as env:
-        dropped = "".join(f"{path}\0" for path in split(repo.git("ls-files", "-z", env=env)) if is_bookkeeping(path))
-        repo.git("update-index", "--force-remove", "-z", "--stdin", stdin=os.fsencode(dropped), env=env)
+        dropped = joined(filter(is_bookkeeping, split(repo.git("ls-files", "-z", env=env))))
+        repo.git("update-index", "--force-remove", "-z", "--stdin", stdin=dropped, env=env)
         return repo.git("write-tree", env=env).strip()
 
 

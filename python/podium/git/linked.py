@@ -10,7 +10,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from podium.git.repo import Repo
-from podium.git.survey import inert_env, split
+from podium.git.survey import inert_env, joined, split
 
 
 def cut(repo: Repo, path: Path, commit: str) -> Repo:
@@ -51,8 +51,7 @@ def _unlocked(worktree: Repo) -> dict[str, str]:
 
 def filtered(repo: Repo, paths: Collection[str]) -> list[str]:
     """Those of `paths` that pass through a filter, such as Git LFS's, on their way into and out of git."""
-    names = os.fsencode("".join(f"{path}\0" for path in paths))
-    fields = split(repo.git("check-attr", "-z", "--stdin", "filter", stdin=names))
+    fields = split(repo.git("check-attr", "-z", "--stdin", "filter", stdin=joined(paths)))
     drivers = {
         key.split(".")[1]
         for key in split(repo.git("config", "--list", "--name-only", "-z"))
@@ -69,7 +68,7 @@ def smudge(worktree: Repo) -> None:
     _unlocked(worktree)
     for path in paths:
         (worktree.root / path).unlink(missing_ok=True)
-    worktree.git("checkout-index", "--index", "-z", "--stdin", stdin=os.fsencode("".join(f"{p}\0" for p in paths)))
+    worktree.git("checkout-index", "--index", "-z", "--stdin", stdin=joined(paths))
     # Git rereads files that are as new as the index, and a snapshot, with no filter, would then see them as changed.
     earlier = time.time() - 2
     for path in paths:
@@ -108,9 +107,9 @@ def listed(repo: Repo) -> list[Path]:
 
 def _own_folders(repo: Repo, path: Path) -> list[Path]:
     """Git's records of this one worktree. `git worktree prune` would also drop the user's, on an unmounted disk."""
-    link = os.fsencode(path.resolve() / ".git")
+    link = path.resolve() / ".git"
     records = repo.common.glob("worktrees/*/gitdir")
-    return [record.parent for record in records if os.fsencode(_target(record)) == link]
+    return [record.parent for record in records if _target(record) == link]
 
 
 def _target(record: Path) -> Path:

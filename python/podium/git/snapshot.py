@@ -15,7 +15,7 @@ from pathlib import Path
 from podium.git import aside
 from podium.git.names import is_bookkeeping, is_secret_like
 from podium.git.repo import GitError, Repo
-from podium.git.survey import Survey, is_blob, lstat, split, survey
+from podium.git.survey import Survey, is_blob, joined, lstat, split, survey
 from podium.model.snapshot import Snapshot
 
 # A fixed identity and date need no git configuration, and give the same commit when `keep` is repeated.
@@ -143,8 +143,7 @@ def _ignore_rules_changed(repo: Repo, old_tree: str, new_tree: str) -> bool:
 def _write_tree(repo: Repo, found: Survey, added: set[str]) -> str:
     def update(paths: set[str], *options: str) -> None:
         if paths:
-            names = os.fsencode("".join(f"{path}\0" for path in sorted(paths)))
-            repo.git("update-index", *options, "-z", "--stdin", stdin=names, env=found.env)
+            repo.git("update-index", *options, "-z", "--stdin", stdin=joined(sorted(paths)), env=found.env)
 
     present = {
         path

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -65,6 +65,16 @@ def survey(root: Path, env: Mapping[str, str]) -> Survey:
 def split(output: str) -> list[str]:
     """The fields of git's `-z` output."""
     return output.split("\0")[:-1]
+
+
+def joined(fields: Iterable[str]) -> bytes:
+    """Git's `-z` input."""
+    return os.fsencode("".join(f"{one}\0" for one in fields))
+
+
+def ignored_entries(root: Path) -> list[str]:
+    """What git ignores. A folder that is ignored as a whole is one entry, which ends in a slash."""
+    return split(git(root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"))
 
 
 def lstat(root: Path, path: str) -> os.stat_result | None:

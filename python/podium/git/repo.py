@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import signal
 import subprocess
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,22 +26,45 @@ def git(
     stdin: bytes = b"",
     env: Mapping[str, str] | None = None,
     fine: Collection[int] = (),
+    seconds: float | None = None,
 ) -> str:
-    """`fine` lists the exit codes other than 0 that are no failure."""
+    """`fine` lists the exit codes other than 0 that are no failure.
+
+    With `seconds`, git has that long, and no terminal to ask questions on.
+    """
     # Inside a git hook, GIT_DIR and GIT_INDEX_FILE would point every call at the user's own index.
     inherited = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith("GIT_CONFIG_")}
+    command = ["git", *_SAFE, "-C", str(directory), *arguments]
+    whole = {**inherited, "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C", **(env or {})}
     try:
-        done = subprocess.run(
-            ["git", *_SAFE, "-C", str(directory), *arguments],
-            input=stdin,
-            env={**inherited, "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C", **(env or {})},
-            capture_output=True,
-        )
+        if seconds is None:
+            done = subprocess.run(command, input=stdin, env=whole, capture_output=True)
+        else:
+            done = _run_detached(command, stdin, whole, seconds)
+    except subprocess.TimeoutExpired:
+        raise GitError(f"git {arguments[0]} did not finish in time.") from None
     except FileNotFoundError:
         raise UserError("Podium needs git, and it is not on PATH. Install git, then retry.") from None
     if done.returncode and done.returncode not in fine:
         raise GitError(f"git {arguments[0]} failed: {os.fsdecode(done.stderr).strip()}")
     return os.fsdecode(done.stdout)
+
+
+def _run_detached(
+    command: list[str], stdin: bytes, env: Mapping[str, str], seconds: float
+) -> subprocess.CompletedProcess[bytes]:
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=env, start_new_session=True) as process:
+        try:
+            out, errors = process.communicate(stdin, seconds)
+        except BaseException:
+            # The whole group, for the sake of ssh; and gently first, so that git removes its locks.
+            for number in (signal.SIGTERM, signal.SIGKILL):
+                with suppress(OSError, subprocess.TimeoutExpired):
+                    os.killpg(process.pid, number)
+                    process.wait(2)
+            raise
+    return subprocess.CompletedProcess(command, process.returncode, out, errors)
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,12 @@ import os
 import shutil
 from pathlib import Path
 
-from podium.git.repo import GitError, Repo, git
+from podium.git.repo import Repo, git
 from podium.git.survey import config_env, split
 from podium.model.errors import UserError
 from podium.model.text import line
+
+DEEPEN = "This clone is shallow: run `git fetch --unshallow` (in GitHub Actions, set `fetch-depth: 0`)"
 
 _WHOLE = {"core.sparseCheckout": "false", "core.splitIndex": "false", "index.sparse": "false"}
 _CARRIED = ("user.", "filter.", "remote.", "core.autocrlf", "core.eol")
@@ -57,19 +59,29 @@ def borrow_submodules(root: Path, source: Path) -> None:
             borrow_submodules(root / path, source / path)
 
 
-def merge_base(repo: Repo, revision: str) -> str:
-    """The commit at which HEAD left `revision`."""
-    name = line(revision)
-    shallow = (repo.common / "shallow").exists()
-    deepen = "This clone is shallow: run `git fetch --unshallow` (in GitHub Actions, set `fetch-depth: 0`)"
-    if not repo.resolve("HEAD"):
-        raise UserError("This branch has no commit yet, so it has no base. Leave out --base.")
+def is_shallow(repo: Repo) -> bool:
+    return (repo.common / "shallow").exists()
+
+
+def known_commit(repo: Repo, revision: str) -> str:
     commit = repo.resolve(revision)
     if not commit:
-        advice = f"{deepen} and fetch that branch" if shallow else "Check the spelling, or fetch it"
-        raise UserError(f"Git knows no commit named '{name}'. {advice}, then retry.")
-    try:
-        return repo.git("merge-base", commit, "HEAD").strip()
-    except GitError:
-        advice = f"{deepen}, then retry" if shallow else "Name a branch that this one started from"
-        raise UserError(f"HEAD and '{name}' have no commit in common. {advice}.") from None
+        advice = f"{DEEPEN} and fetch that branch" if is_shallow(repo) else "Check the spelling, or fetch it"
+        raise UserError(f"Git knows no commit named '{line(revision)}'. {advice}, then retry.")
+    return commit
+
+
+def common_commit(repo: Repo, one: str, other: str) -> str | None:
+    """The merge base of two commits, if they have one."""
+    return git(repo.root, "merge-base", one, other, fine=(1,)).strip() or None
+
+
+def merge_base(repo: Repo, revision: str, tip: str = "HEAD") -> str:
+    """The commit at which `tip` left `revision`."""
+    if tip == "HEAD" and not repo.resolve(tip):
+        raise UserError("This branch has no commit yet, so it has no base. Leave out --base.")
+    base = common_commit(repo, known_commit(repo, revision), known_commit(repo, tip))
+    if not base:
+        advice = f"{DEEPEN}, then retry" if is_shallow(repo) else "Name a branch that this one started from"
+        raise UserError(f"{line(tip)} and '{line(revision)}' have no commit in common. {advice}.")
+    return base

@@ -23,14 +23,14 @@ _LONGEST = 1024
 """No longer word is scope. This also bounds the search for a closing quote."""
 _WORD = re.compile(rf"""@?(["'`])((?:(?!\1).){{1,{_LONGEST}}})\1(?::\d+)?[,:]?(?!\S)|\S+""")
 _LINES = re.compile(r"(?::\d+(?:[-:]\d+)?|#L\d+(?:-L?\d+)?)\Z")
-_EXTENSION = re.compile(r"\.[A-Za-z*{][\w*]*\Z")
+_EXTENSION = re.compile(r"(?<!\.)\.[A-Za-z*][\w*]*\Z")
 _NUMBER = r"([1-9][0-9]{0,8})"
 _PULL = re.compile(
     rf"(?:[#!]|(?:pr|mr|(?:pull|merge)[ -]request)(?:/|[ \t]*[#!]?)){_NUMBER}[,:.]?(?!\S)", re.IGNORECASE
 )
-_PULL_URL = re.compile(rf"(https?://[^?#]+?)/(?:pull|(?:-/)?merge_requests)/{_NUMBER}(?:[/?#].*|\.)?", re.IGNORECASE)
+_PULL_URL = re.compile(rf"(https?://[^?#]+?)/(?:pull|(?:-/)?merge_requests)/{_NUMBER}(?:[/?#].*)?", re.IGNORECASE)
 _REVISION = re.compile(r"[\w@][\w./@{}~^+-]*(?<![./])")
-_PLAINLY_REVISION = re.compile(r"HEAD.*|[0-9a-f]{7,64}|v\d+\.\d.*|(?:origin|upstream)/.+")
+_PLAINLY_REVISION = re.compile(r"HEAD(?:[~^@].*)?|(?=.*[a-f])[0-9a-f]{7,64}|v\d+\.\d.*|(?:origin|upstream)/.+")
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def _words(words: str) -> Iterator[_Word]:
         typed = found[0]
         if len(typed) > _LONGEST or "\0" in typed:
             return
-        text = found[2] or typed.rstrip(",:")
+        text = found[2] or re.sub(r"(?:[,:]|(?<=\w)\.)\Z", "", typed)
         marked = bool(found[2]) or typed.startswith("@") or typed.endswith(":")
         yield _Word(_LINES.sub("", text), found.start(), found.end(), marked, found.end() == len(words))
 
@@ -136,14 +136,14 @@ def _refuse_mistake(places: _Places, word: _Word) -> None:
     explicit = text == ".." or text.startswith(("./", "../", "~/"))
     if not places.names_for(text):
         # "/login" and "/home" are more often routes than files.
-        real = "/" in text.strip("/") and os.path.lexists(os.path.dirname(text) if _EXTENSION.search(text) else text)
-        if explicit or real or word.last or not os.path.isabs(text):
+        real = "/" in text.strip("/") and os.path.lexists(Path(text).parent if _EXTENSION.search(text) else text)
+        if explicit or real or word.last or not text.startswith("/"):
             raise UserError(f"{line(text)} is outside the project, {line(str(places.root))}. Name a path inside it.")
         return
     formed = _has_form_of_path(text)
     alone = word.last and (formed or ("/" in text and not text.isupper())) and " " not in text.partition("/")[0]
     mentioned = formed and word.text.startswith("@")
-    if explicit or alone or mentioned or os.path.isabs(text) or places.has_parent(text):
+    if explicit or alone or mentioned or text.startswith("/") or places.has_parent(text):
         if _REVISION.fullmatch(text) and places.repo.resolve(text):
             return
         raise UserError(f"Found no file or folder '{line(text)}'. Check the spelling, or put it later in the goal.")
@@ -170,19 +170,19 @@ class _Places:
 
     def names_for(self, text: str) -> list[str]:
         """What `text` would be called from the root, seen from each starting point that keeps it inside."""
-        path = os.path.expanduser(text) if text.startswith("~/") else text
-        reached = dict.fromkeys(Path(os.path.realpath(os.path.join(start, path))) for start in self._starts)
+        path = Path(text).expanduser() if text.startswith("~/") else text
+        reached = dict.fromkeys(Path(os.path.realpath(start / path)) for start in self._starts)
         return ["/".join(place.relative_to(self.root).parts) for place in reached if place.is_relative_to(self.root)]
 
     def has_parent(self, text: str) -> bool:
-        parent = os.path.dirname(text.rstrip("/"))
+        parent = text.rstrip("/").rpartition("/")[0]
         return bool(parent) and any(map(self._exists, self.names_for(parent)))
 
     def is_plain_word(self, text: str) -> bool:
         """Whether prose could hold this name by chance, as it could "docs" or "configure" but not "Makefile"."""
         if not re.fullmatch(r"\w[\w-]*", text):
             return False
-        return text.islower() or not os.path.isfile(self.root / self.find(text)[0])
+        return text.islower() or not (self.root / self.find(text)[0]).is_file()
 
     def _search(self, text: str) -> tuple[str, ...]:
         names = self.names_for(text)

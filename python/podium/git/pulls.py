@@ -26,7 +26,8 @@ _NOTHING_ELSE = (
     "--refmap=",
 )
 _ADDRESS = re.compile(r"(?:[a-z+]+://)?(?:[^/]*@)?(?:www\.|ssh\.|altssh\.)?([^/:]+)(?::\d+/|[:/])(.+)")
-_SECRETS = re.compile(r"(?<=://)\S*@|\?[^\s'\"]+")
+_SECRETS = re.compile(r"(?<=://)\S*@|(?<![^\s'\"])[^\s'\"/:]+:[^\s/]+@|\?[^\s'\"]+")
+"""What a URL can hold before its host and after its path. Ssh repeats the first without the scheme."""
 
 
 @dataclass(frozen=True)

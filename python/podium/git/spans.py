@@ -35,8 +35,7 @@ def release_span(repo: Repo) -> Span | None:
 
 def range_span(repo: Repo, start: str, end: str) -> Span:
     """What `end` has gained since it left `start`."""
-    new = known_commit(repo, end)
-    old = merge_base(repo, start, end)
+    old, new = merge_base(repo, start, end), known_commit(repo, end)
     return Span(f"{line(end)} ({new[:7]}) against {line(start)} ({old[:7]})", old, new)
 
 

@@ -10,7 +10,7 @@ from podium import workflows
 from podium.engine.live import Live
 from podium.git import diff
 from podium.model.places import launcher
-from podium.model.text import some
+from podium.model.text import line, some
 from podium.workflows.actions import Ask, Step
 
 if TYPE_CHECKING:
@@ -53,6 +53,7 @@ def render(live: Live, ask: Ask[Any]) -> str:
             retry=ask.id in live.run.last_loss,
             check_command=check_command(ask),
             patch=patch,
+            material=lambda name: (live.folder / name).read_bytes().decode(),
         )
     )
 
@@ -63,5 +64,5 @@ def _templates() -> "jinja2.Environment":
 
     loader = jinja2.FileSystemLoader(Path(workflows.__file__).with_name("templates"))
     environment = jinja2.Environment(loader=loader, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True)
-    environment.filters["some"] = some
+    environment.filters |= {"line": line, "some": some}
     return environment

@@ -5,7 +5,7 @@ from typing import Any
 from podium.engine import worktrees
 from podium.engine.effects import gate_of
 from podium.engine.journal import Journal
-from podium.engine.live import folder_of, opened
+from podium.engine.live import opened
 from podium.gates import made
 from podium.gates.gate import Gate
 from podium.git.repo import Repo
@@ -37,7 +37,7 @@ def run_step(repo: Repo, id: str, progress: Progress) -> tuple[Assessment | None
     if not isinstance(step, RunChecks):
         with made.recording(gate.store):
             return _carry_out(step, gate, live.repo, progress), False
-    with locked(folder_of(repo, run_of(id)) / f"{id}.lock"):
+    with locked(repo.run_folder(run_of(id)) / f"{id}.lock"):
         with opened(repo, run_of(id)) as live:
             if not live.step(id):
                 return None, False

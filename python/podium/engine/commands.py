@@ -25,7 +25,7 @@ class Command:
         """Each flag, and whether it takes a value."""
         return {name: bool(value) for name, value in re.findall(r"\[--([\w-]+)( [A-Z]+)?\]", self.hint)}
 
-    def parse(self, arguments: str) -> tuple[dict[str, str], str]:
+    def parse(self, arguments: str, needs_task: bool = True) -> tuple[dict[str, str], str]:
         """Split off the leading flags. The rest is the task, exactly as typed but for the space around it."""
         flags, at = {}, 0
         while found := _FLAG.match(arguments, at):
@@ -42,7 +42,7 @@ class Command:
                 raise self._misuse(f"--{name} takes no value.")
             flags[name] = value or ""
         task = arguments[at:].strip()
-        if not task and "<" in self.hint:
+        if needs_task and not task and "<" in self.hint:
             raise self._misuse("The task is missing.")
         if len(task) > MAX_TASK:
             raise UserError(f"The task is over {MAX_TASK:,} characters. Put the details in a file, and name that.")

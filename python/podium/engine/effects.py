@@ -2,6 +2,7 @@
 
 import re
 from functools import singledispatch
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,12 @@ MARKER = re.compile(r"(?m)^(?:<{7}|>{7}) ")
 def gate_of(site: a.Site, repo: Repo, run: Run) -> Gate:
     checkout = Repo(Path(site.directory), repo.common)
     return Gate(checkout, run.id, site.checks, run.spec.settings, site.base, site.mentions, site.final)
+
+
+def carry_out(effect: a.Effect[Any], repo: Repo, run: Run) -> object:
+    """The effects of `workflows.X_actions` are registered by `engine.X_effects`, which is loaded only if needed."""
+    import_module(type(effect).__module__.replace(".workflows.", ".engine.").replace("actions", "effects"))
+    return perform(effect, repo, run)
 
 
 @singledispatch

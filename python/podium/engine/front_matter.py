@@ -10,8 +10,8 @@ from podium.model.text import line
 _BLOCK = re.compile(r"\s*?^---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 
 
-def read(path: Path) -> tuple[dict[str, Any], str]:
-    """The fields and the body. A file with no block is all fields."""
+def read(path: Path, needs_fields: bool = True) -> tuple[dict[str, Any], str]:
+    """The fields and the body. A file with no block is all fields, or without `needs_fields` all body."""
     import yaml  # 38 ms, and hooks seldom get this far
 
     try:
@@ -21,6 +21,8 @@ def read(path: Path) -> tuple[dict[str, Any], str]:
     except (OSError, UnicodeError) as error:
         raise UserError(f"{path} cannot be read as UTF-8 text: {error}.") from None
     block = _BLOCK.match(text)
+    if not needs_fields and not (block and block[1].strip()):
+        return {}, text[block.end() if block else 0 :]
     source, body = (block[1], text[block.end() :]) if block else (text, "")
 
     def invalid(position: int, why: str) -> UserError:

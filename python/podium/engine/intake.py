@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import islice
 from typing import Any, TypeVar
 
 import msgspec
@@ -24,14 +25,22 @@ class InvalidReport(UserError):
 def parse(message: str, ask: Ask[R]) -> R:
     if len(message) > MAX_MESSAGE:
         raise InvalidReport(f"The message is over {MAX_MESSAGE:,} characters. Send the report alone, and shorter.")
-    data = _last_object(message)
-    try:
-        report: R = msgspec.json.decode(json.dumps(data), type=ask.returns)
-    except msgspec.DecodeError as error:
-        raise InvalidReport(_faults(data, ask.returns) or line(str(error))) from None
+    report: R = decode(message, ask.returns)
     if objection := ask.objection(report):
         raise InvalidReport(objection)
+    if ask.masked:
+        from podium.findings.masking import masked
+
+        return masked(report)
     return report
+
+
+def decode(message: str, returns: type[R]) -> R:
+    data = _last_object(message)
+    try:
+        return msgspec.json.decode(json.dumps(data), type=returns)
+    except msgspec.DecodeError as error:
+        raise InvalidReport(_faults(data, returns) or line(str(error))) from None
 
 
 def _without_nulls(fields: dict[str, Any]) -> dict[str, Any]:
@@ -67,5 +76,5 @@ def _faults(data: dict[str, Any], returns: type) -> str:
     import jsonschema  # 100 ms, which a good report need not pay
 
     errors = jsonschema.Draft202012Validator(msgspec.json.schema(returns)).iter_errors(data)
-    faults = [f"{error.json_path}: {line(error.message)}" for error in errors]
-    return "; ".join(faults[:FAULTS_SHOWN])
+    faults = [f"{error.json_path}: {line(error.message)}" for error in islice(errors, FAULTS_SHOWN)]
+    return "; ".join(faults)

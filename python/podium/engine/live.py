@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from podium.engine import effects, intake, worktree_effects, worktrees  # noqa: F401 (it registers its effects)
+from podium.engine import effects, intake, worktrees
 from podium.engine.journal import Journal
 from podium.engine.state_file import StateFile
 from podium.git.repo import Repo
@@ -26,7 +26,7 @@ from podium.workflows.flow import Flow
 CORRECTIONS = 2
 RETRIES = 1
 AGENT_DEADLINE_HOURS = 3
-_UNSEEN_BY_WORKFLOWS = (e.Owned, e.Announced, e.Began, e.Launched, e.Closed, e.Rejected, e.Lost, e.Nudged)
+_UNSEEN_BY_WORKFLOWS = (e.Owned, e.Announced, e.Began, e.Launched, e.Closed, e.Rejected, e.Lost, e.Nudged, e.Spent)
 _YES_OR_NO = re.compile(r"\W*(?:(?P<yes>y|yes|ok|okay|sure|go ahead)|n|no)(?:\W+(?:please|thanks))?\W*", re.IGNORECASE)
 
 
@@ -35,7 +35,7 @@ class Live:
         self.journal = Journal(repo.home)
         self.run = self.journal.load(id)
         self.repo = Repo(Path(self.run.spec.root), repo.common)
-        self.folder = folder_of(repo, id)
+        self.folder = repo.run_folder(id)
         self._flow: Flow | None = None
 
     @property
@@ -101,7 +101,7 @@ class Live:
             if effect is None:
                 return
             try:
-                self.record(effect.id, effects.perform(effect, self.repo, self.run))
+                self.record(effect.id, effects.carry_out(effect, self.repo, self.run))
             except Exception as error:
                 self.pause(self._fault(error))
                 return
@@ -201,18 +201,14 @@ class Live:
             raise UserError(f"Run {self.run.id} has already ended: {self.run.ending.status}.")
 
 
-def folder_of(repo: Repo, id: str) -> Path:
-    return repo.home / "runs" / id
-
-
 @contextmanager
 def opened(repo: Repo, id: str | None = None) -> Iterator[Live]:
     """Lock a run (by default the checkout's current one), and bring it up to date before and after the block."""
     journal = Journal(repo.home)
     id = id or worktrees.run_at(repo.root) or journal.current(repo.root)
-    if not folder_of(repo, id).is_dir():
+    if not repo.run_folder(id).is_dir():
         journal.load(id)
-    with locked(folder_of(repo, id) / "lock"):
+    with locked(repo.run_folder(id) / "lock"):
         live = Live(repo, id)
         view = StateFile.of(live.repo, live.run)
         known = len(live.run.events)

@@ -28,6 +28,7 @@ class Teams:
 
 def start(directory: Path, name: str, arguments: str, teams: Teams, owner: e.Owner | None) -> tuple[Repo, str]:
     # Every command loads this module, and only this one needs the tools.
+    from podium.engine import squad_files
     from podium.gates.discover import find_checks
 
     command = commands.load(name)
@@ -42,6 +43,8 @@ def start(directory: Path, name: str, arguments: str, teams: Teams, owner: e.Own
         raise UserError(
             f"No ticket can land unchecked, and no checks were found. Name them under `checks` in {SETTINGS_FILE}."
         )
+    is_squad = command.options["workflow"] in ("squad", "route")
+    assignment = squad_files.assignment(repo, directory, command, flags, task) if is_squad else None
     with locked(repo.home / "start.lock"):
         wants_tree = command.options["workflow"] == "build" and "isolate" not in flags
         rival = _rival(repo, owner) if wants_tree else None
@@ -68,6 +71,7 @@ def start(directory: Path, name: str, arguments: str, teams: Teams, owner: e.Own
             notices=tuple(notices),
             isolated=isolated,
             tickets=tickets,
+            assignment=assignment,
         )
         id = Journal(repo.home).create(e.Started(spec))
         with opened(repo, id) as live:

@@ -24,9 +24,9 @@ VERDICTS = {
 class StateFile:
     def __init__(self, repo: Repo, name: str, run: Run) -> None:
         self.repo, self.name, self.path = repo, name, repo.root / name
-        self.written = repo.home / "runs" / run.id / "state.md"
+        self.written = repo.run_folder(run.id) / "state.md"
         """A hard link to the file as Podium made it. Editors save by renaming, and `tail -f` follows the old one."""
-        self.shown = repo.home / "runs" / run.id / "state.shown"
+        self.shown = repo.run_folder(run.id) / "state.shown"
 
     @classmethod
     def of(cls, repo: Repo, run: Run) -> Self | None:

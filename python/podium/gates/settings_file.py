@@ -17,7 +17,7 @@ from podium.model.checks import Check, Kind
 from podium.model.errors import UserError
 from podium.model.settings import SETTINGS_FILE, Settings
 
-ROLES = ("riko", "senku", "loid", "lawliet", "alphonse")
+ROLES = ("riko", "senku", "loid", "lawliet", "alphonse", "specialist", "judge", "router")
 MODELS = ("sonnet", "opus", "haiku", "fable", "inherit")
 
 _KIND_WORDS: dict[Kind, set[str]] = {

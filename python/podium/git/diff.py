@@ -48,13 +48,20 @@ def patch(
     With `limit`, whole files are kept while they fit in that many characters, lock and generated files last,
     and a final line names the rest. That line is always there, even if the limit is too small for it.
     """
-    changes, text = _compare(repo, old_tree, new_tree, *_PATCH)
-    sections = iter(re.split(r"(?m)^(?=diff --git )", readable(text))[1:])
-    files = {change: "".join(next(sections) for _ in range(count)) for change, count in changes}
-    parts = {change.path: part for change, part in files.items() if _is_work(change) and _is_among(change, paths)}
+    parts = {change.path: part for change, part in patches(repo, old_tree, new_tree, paths).items()}
     if limit is None or sum(map(len, parts.values())) <= limit:
         return "".join(parts.values())
     return _fit(parts, limit)
+
+
+def patches(
+    repo: Repo, old_tree: str, new_tree: str, paths: Collection[str] | None = None, context: int = 3
+) -> dict[Change, str]:
+    """Each file's part of the diff."""
+    changes, text = _compare(repo, old_tree, new_tree, *_PATCH, f"--unified={context}")
+    sections = iter(re.split(r"(?m)^(?=diff --git )", readable(text))[1:])
+    files = {change: "".join(next(sections) for _ in range(count)) for change, count in changes}
+    return {change: part for change, part in files.items() if _is_work(change) and _is_among(change, paths)}
 
 
 def read(repo: Repo, tree: str, paths: Iterable[str]) -> dict[str, str]:
@@ -99,8 +106,12 @@ def _is_work(change: Change) -> bool:
 
 
 def _is_among(change: Change, paths: Collection[str] | None) -> bool:
-    names = [f"{readable(name)}/" for name in (change.path, change.old_path) if name]
-    return paths is None or any(name.startswith(f"{readable(path).rstrip('/')}/") for path in paths for name in names)
+    return any(is_under(name, paths) for name in (change.path, change.old_path) if name)
+
+
+def is_under(name: str, paths: Collection[str] | None) -> bool:
+    """Whether it is one of these files, or in one of these folders. None stands for everything."""
+    return paths is None or any(f"{readable(name)}/".startswith(f"{readable(path).rstrip('/')}/") for path in paths)
 
 
 def _fit(parts: dict[str, str], limit: int) -> str:

@@ -30,6 +30,39 @@ _GENERATED = re.compile(
     r"(?:\.lockb?|[-.]lock\.(?:json|yaml|hcl)|npm-shrinkwrap\.json|go\.sum|\.min\.(?:js|css)|\.(?:js|css)\.map"
     r"|\.snap|\.pb\.go|_pb2(?:_grpc)?\.pyi?)\Z|[._]generated\.|(?:^|/)(?:dist|vendor|node_modules|generated)/"
 )
+_TEST = re.compile(r"(?:^|[/._-])(?:tests?|specs?|__tests__|testdata|fixtures|e2e|conftest)[/._-]|[a-z]Tests?\.\w+\Z")
+_SUFFIXES = {
+    "C": "c h",
+    "C#": "cs",
+    "C++": "cc cpp cxx hpp",
+    "Dart": "dart",
+    "Elixir": "ex exs",
+    "Go": "go",
+    "Java": "java",
+    "JavaScript": "js jsx mjs cjs vue svelte",
+    "Kotlin": "kt kts",
+    "Lua": "lua",
+    "PHP": "php",
+    "Python": "py pyi",
+    "Ruby": "rb",
+    "Rust": "rs",
+    "Scala": "scala",
+    "shell": "sh bash",
+    "SQL": "sql",
+    "Swift": "swift",
+    "Terraform": "tf",
+    "TypeScript": "ts tsx mts cts",
+}
+_LANGUAGES = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+
+
+def language(path: str) -> str | None:
+    """None for what is not source code, as far as its name shows."""
+    return _LANGUAGES.get(path.rpartition(".")[2])
+
+
+def is_test(path: str) -> bool:
+    return bool(_TEST.search(path))
 
 
 def is_bookkeeping(path: str) -> bool:

@@ -90,6 +90,9 @@ class Repo:
         """Podium's own folder, which all worktrees share and `git clean` cannot reach."""
         return self.common / "podium"
 
+    def run_folder(self, run: str) -> Path:
+        return self.home / "runs" / run
+
     def git(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
         return git(self.root, *arguments, stdin=stdin, env=env)
 

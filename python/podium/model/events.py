@@ -4,9 +4,11 @@ import time
 from typing import Any, Literal
 
 from msgspec import Raw, Struct, field
+from msgspec.structs import astuple
 
 from podium.model.checks import Check
 from podium.model.settings import Settings
+from podium.model.squad import Assignment
 from podium.model.work import Ticket
 
 Mode = Literal["team", "sequential"]
@@ -35,6 +37,7 @@ class Spec(Struct, frozen=True, kw_only=True):
     """Whether the work is done in worktrees, and left on a branch."""
     tickets: tuple[Ticket, ...] = ()
     """Those of a backlog's file."""
+    assignment: Assignment | None = None
 
 
 class Owner(Struct, frozen=True):
@@ -93,6 +96,28 @@ class Reported(Event, frozen=True):
     value: Raw
     denied: tuple[str, ...] = ()
     """The tools for which the agent was refused permission."""
+
+
+class Tokens(Struct, frozen=True):
+    input: int = 0
+    cache_write: int = 0
+    cache_read: int = 0
+    output: int = 0
+
+    def __add__(self, other: "Tokens") -> "Tokens":
+        return Tokens(*map(int.__add__, astuple(self), astuple(other)))
+
+    @property
+    def total(self) -> int:
+        return sum(astuple(self))
+
+
+class Spent(Event, frozen=True):
+    """All that one agent has used so far, by model, as its host recorded it."""
+
+    step: str
+    agent: str
+    tokens: dict[str, Tokens]
 
 
 class Rejected(Event, frozen=True):
@@ -159,6 +184,7 @@ AnyEvent = (
     | Launched
     | Closed
     | Reported
+    | Spent
     | Rejected
     | Lost
     | GaveUp

@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 
 PLUGIN_ROOT = Path(__file__).resolve().parents[3]
+REPORT_FILE = "report.md"
+"""In a run's folder."""
 
 
 def data_home() -> Path:

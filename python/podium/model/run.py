@@ -45,6 +45,8 @@ class Run:
         self.given_up: dict[str, str] = {}
         self.agents: dict[str, e.Launched] = {}
         """Those that are still open in the host."""
+        self.spent: dict[str, dict[str, e.Spent]] = {}
+        """By step and agent. A step that was started again has had several."""
         self.notes: list[str] = []
         self.nudges = 0
         self.interjected = False
@@ -77,6 +79,8 @@ class Run:
             case e.Reported(step):
                 attempt = self._finish(step, gone=True) or Attempt(event.at, self.announced.get(step, len(self.notes)))
                 self.results[step] = Result(event, attempt.at, attempt.heard)
+            case e.Spent(step, agent):
+                self.spent.setdefault(step, {})[agent] = event
             case e.Rejected(step):
                 self.attempts[step].rejections += 1
             case e.Lost(step, reason, counts, gone):

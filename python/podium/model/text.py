@@ -6,12 +6,21 @@ from collections.abc import Collection
 MARKER = "<orchestration-complete>TASK VERIFIED</orchestration-complete>"
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_UNSEEN = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e01ef]"
+)
 _OUR_TAGS = re.compile(r"<(?=/?(?:orchestration-complete|podium-next))", re.IGNORECASE)
 
 
 def inert(text: str) -> str:
     """Text that can neither drive a terminal nor pass for one of Podium's tags."""
     return _OUR_TAGS.sub("&lt;", _CONTROLS.sub("", text))
+
+
+def visible(text: str) -> str:
+    """Source text with an escape for each character that a reader would not see."""
+    lines = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    return _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], lines)
 
 
 def line(text: str, limit: int = 200) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from podium.model.errors import UserError
-from podium.ui import check_commands, clean_command, run_commands
+from podium.ui import check_commands, clean_command, report_commands, run_commands
 
 
 class Podium(click.Group):
@@ -20,7 +20,10 @@ class Podium(click.Group):
             ctx.exit(2)
 
 
-@click.group(cls=Podium, commands=[*run_commands.COMMANDS, *check_commands.COMMANDS, *clean_command.COMMANDS])
+_MODULES = (run_commands, check_commands, report_commands, clean_command)
+
+
+@click.group(cls=Podium, commands=[command for module in _MODULES for command in module.COMMANDS])
 def cli() -> None:
     """Take a coding task through a team of agents, and say "verified" only with proof."""
 

@@ -68,6 +68,8 @@ class Ask(Step[R]):
     context: Mapping[str, Any] = field(default_factory=dict)
     model: str | None = None
     writes: bool = False
+    masked: bool = False
+    """Whether secrets in its report are masked before that is stored."""
     objection: Callable[[R], str | None] = lambda report: None
     """What is wrong with a report that fits its schema, if anything."""
 

@@ -1,14 +1,20 @@
 """Every workflow, under the name that a command's file gives it."""
 
-from podium.model.run import Run
-from podium.workflows.backlog import backlog
-from podium.workflows.build import build
-from podium.workflows.deep_dive import deep_dive
-from podium.workflows.flow import Flow, Workflow, replay
+from pkgutil import resolve_name
 
-WORKFLOWS: dict[str, Workflow] = {"build": build, "backlog": backlog, "deep-dive": deep_dive}
+from podium.model.run import Run
+from podium.workflows.flow import Flow, replay
+
+WORKFLOWS = {
+    "build": "build:build",
+    "backlog": "backlog:backlog",
+    "deep-dive": "deep_dive:deep_dive",
+    "squad": "squad:squad",
+    "route": "routing:route",
+}
+"""By module and function, so that a hook loads only its own run's."""
 
 
 def due(run: Run) -> Flow:
     """The actions that are due now, or the run's ending."""
-    return replay(WORKFLOWS[run.spec.workflow], run)
+    return replay(resolve_name(f"podium.workflows.{WORKFLOWS[run.spec.workflow]}"), run)

@@ -49,7 +49,7 @@ class Flow:
         self.actions: dict[str, Action[Any]] = {}
         self.due: dict[str, Action[Any]] = {}
         self.expendable: set[str] = set()
-        """The steps that the run can go on without: those of strands."""
+        """The steps that the run can go on without: those of strands and of `attempt`."""
         self.lines: dict[str, list[str]] = {}
         """What to tell the user as each step is offered."""
         self.news: dict[str, str] = {}
@@ -105,6 +105,12 @@ class Flow:
         for action in actions:
             self.start(action)
         return [self.do(action) for action in actions]
+
+    def attempt(self, *actions: Action[R]) -> list[R | None]:
+        """As `all`, but the run goes on without those that come to nothing, which give None."""
+        self.expendable.update(action.id for action in actions)
+        results = iter(self.all(*(action for action in actions if action.id not in self.run.given_up)))
+        return [None if action.id in self.run.given_up else next(results) for action in actions]
 
     def strand(self, key: str, work: Callable[["Flow"], R], ticket: str | None = None) -> R | None:
         """What `work` gives, or None while it waits. `key` goes into its steps' ids."""

@@ -5,15 +5,18 @@ import re
 from podium.engine.intake import InvalidReport
 from podium.engine.live import Live
 from podium.hosts.claude.payload import EDIT_TOOLS, Answer, Payload, text_of
+from podium.model.events import Spent, Tokens
 from podium.model.text import line
 
 _LIMITS = {"rate_limit", "billing_error", "authentication_failed"}
 _REFUSAL = re.compile(r"permission|approval|doesn't want to proceed", re.IGNORECASE)
 
 
-def handle(payload: Payload, live: Live, step: str | None) -> Answer | None:
+def handle(payload: Payload, live: Live, step: str | None, tokens: dict[str, Tokens]) -> Answer | None:
     attempts = live.run.attempts
     step = step or next((id for id, attempt in attempts.items() if attempt.agent == payload.agent_id), None)
+    if step and tokens:
+        live.append(Spent(step, payload.agent_id or payload.get("session_id"), tokens))
     if step not in attempts or _is_replaced(payload, live, step):
         return None
     assert step

@@ -57,14 +57,15 @@ def _confine(payload: Payload, session: Session, agent: Agent | None) -> Answer 
 def _for_agent(payload: Payload, session: Session, agent: Agent | None) -> Answer | None:
     from podium.engine.live import opened
     from podium.git.repo import Repo
-    from podium.hosts.claude import agent_hooks, client
+    from podium.hosts.claude import agent_hooks, client, usage
     from podium.model.run import run_of
 
     marker, step = session.marker(), agent.step if agent else None
     if not (id := run_of(step) if step else marker and marker.run):
         return None
+    tokens = usage.of(payload)
     with opened(client.repo_of(marker) if marker else Repo.find(payload.cwd), id) as live:
-        return agent_hooks.handle(payload, live, step)
+        return agent_hooks.handle(payload, live, step, tokens)
 
 
 def _for_lead(payload: Payload, session: Session) -> Answer | None:

@@ -1,0 +1,104 @@
+"""Squads and lenses are Markdown files: the plugin's own, and those that a project adds or lays over them."""
+
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from podium.engine import front_matter
+from podium.engine.commands import Command
+from podium.engine.target import target_of
+from podium.git.repo import Repo
+from podium.model.errors import UserError
+from podium.model.places import PLUGIN_ROOT
+from podium.model.squad import Assignment, Lens, Name, Squad
+from podium.model.text import line
+
+T = TypeVar("T")
+OWN_LENSES = ".claude/podium/specialists"
+OWN_SQUADS = ".claude/podium/squads"
+LONGEST_LENS = 20_000
+
+
+def assignment(repo: Repo, directory: Path, command: Command, flags: Mapping[str, str], words: str) -> Assignment:
+    library = Library(repo.root)
+    if command.options["workflow"] == "route":
+        squads, wanted = library.squads(), list(library.lenses)
+    else:
+        name = command.name
+        if "squad" not in command.options:
+            name, words = [*words.split(maxsplit=1), ""][:2]
+            more, words = command.parse(words, needs_task=False)
+            flags = {**flags, **more}
+        squads = {name: _adjusted(library.pick(name), flags)}
+        wanted = []
+    names = dict.fromkeys([*wanted, *(name for squad in squads.values() for name in squad.specialists)])
+    lenses = {name: library.lens(name) for name in names}
+    return Assignment(squads, lenses, target_of(repo, directory, words, flags.get("base")))
+
+
+def _adjusted(squad: Squad, flags: Mapping[str, str]) -> Squad:
+    everyone = squad.specialists + (squad.more if "all" in flags else ())
+    fields = msgspec.to_builtins(squad) | {"parts": flags.get("parts", squad.parts)}
+    return replace(_checked(fields, Squad, "--parts"), specialists=tuple(dict.fromkeys(everyone)))
+
+
+class Library:
+    def __init__(self, root: Path) -> None:
+        self.lenses = _files(PLUGIN_ROOT / "agents/specialists") | _files(root / OWN_LENSES)
+        self._commands, self._own = _files(PLUGIN_ROOT / "commands"), _files(root / OWN_SQUADS)
+
+    def lens(self, name: str) -> Lens:
+        if name not in self.lenses:
+            raise _unknown("specialist", name, self.lenses, f"Your own go in {OWN_LENSES}/NAME.md.")
+        path = self.lenses[name]
+        fields, text = front_matter.read(path, needs_fields=False)
+        if not 0 < len(text.strip()) <= LONGEST_LENS:
+            raise UserError(f"{path} must say what the specialist looks for, in {LONGEST_LENS:,} characters at most.")
+        _checked(name, Name, f"The name of {path}")
+        return _checked({**fields, "text": text.strip()}, Lens, str(path))
+
+    def squad(self, name: str) -> Squad | None:
+        fields, place = {}, self._commands.get(name)
+        if place:
+            fields = front_matter.read(place)[0].get("metadata", {}).get("squad", {})
+        if name in self._own:
+            own, purpose = front_matter.read(place := self._own[name])
+            fields = {**fields, **own, **({"purpose": purpose.strip()} if purpose.strip() else {})}
+        elif not fields:
+            return None
+        return _checked(fields, Squad, str(place))
+
+    def squads(self) -> dict[str, Squad]:
+        return {name: squad for name in self._commands | self._own if (squad := self.squad(name))}
+
+    def pick(self, name: str) -> Squad:
+        """A squad by its name, or one made of the specialists in a list with commas."""
+        if squad := self.squad(name):
+            return squad
+        names = tuple(filter(None, name.split(",")))
+        if len(names) < 2 and name.strip(",") not in self.lenses:
+            where = f"Your own go in {OWN_SQUADS}/NAME.md and {OWN_LENSES}/NAME.md."
+            raise _unknown("squad or specialist", name, [*self.squads(), *self.lenses], where)
+        return Squad(names)
+
+
+def _files(folder: Path) -> dict[str, Path]:
+    return {path.stem: path for path in sorted(folder.glob("[!.]*.md")) if path.stem != "README"}
+
+
+def _checked(fields: Any, kind: type[T], place: str) -> T:
+    try:
+        return msgspec.convert(fields, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise UserError(f"{place} is not valid: {line(str(error).replace('$.', ''))}.") from None
+
+
+def _unknown(what: str, name: str, known: Iterable[str], advice: str) -> UserError:
+    names = sorted(known)
+    close = get_close_matches(name[:40].lower(), names, n=1)
+    hint = f"Did you mean {close[0]}?" if close else f"There are {', '.join(names)}. {advice}"
+    return UserError(f"There is no {what} {line(name, 40)!r}. {hint}")

@@ -1,0 +1,97 @@
+"""A squad's reports, and the effects by which its material is gathered and its findings are joined."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from podium.findings.lists import FindingList, Rulings, Synthesis
+from podium.model.snapshot import Snapshot
+from podium.model.squad import Squad
+from podium.model.work import Finding, Text
+from podium.workflows.actions import Effect
+
+MOST_IN_A_REPORT = 50
+
+
+class Inspection(FindingList, frozen=True, kw_only=True):
+    summary: Text
+    findings: Annotated[tuple[Finding, ...], Meta(max_length=MOST_IN_A_REPORT)]
+
+
+class Judgement(Rulings, frozen=True, kw_only=True):
+    summary: Text
+    entries: tuple[dict[str, str], ...] = ()
+    """Those of the squad's deliverable."""
+
+
+class Portion(Struct, frozen=True):
+    """The material of one brief."""
+
+    file: str
+    """In the run's folder. Specialists on the same material share it."""
+    pieces: tuple[tuple[str, int, int], ...]
+    """A path, which piece of it this is, and how many it has."""
+
+
+class Reading(Struct, frozen=True, kw_only=True):
+    """What a squad reads, and who reads which part."""
+
+    label: str
+    checkout: Snapshot
+    old: str | None
+    """The commit that a change starts from. None where whole files are read."""
+    new: str
+    """A tree or a commit."""
+    is_checked_out: bool
+    digest: str
+    size: int
+    """How many files are in scope."""
+    outline: str
+    """The first of their names."""
+    portions: dict[str, tuple[Portion, ...]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gather(Effect[Reading]):
+    returns: Any = Reading
+    squad: Squad
+
+
+@dataclass(frozen=True, kw_only=True)
+class Synthesize(Effect[Synthesis]):
+    returns: Any = Synthesis
+    reading: Reading
+    reports: Sequence[tuple[str, Inspection]]
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """All that came of a squad's agents."""
+
+    name: str
+    squad: Squad
+    reading: Reading
+    synthesis: Synthesis
+    judgement: Judgement | None
+    read: Mapping[str, Sequence[Portion]]
+    """What each specialist has reported on."""
+    agents: Mapping[str, str]
+    """The name of each step's agent."""
+    failures: Mapping[str, str]
+    """By step."""
+    preface: str = ""
+
+
+class Conclusion(Struct, frozen=True):
+    summary: str
+    synthesis: Synthesis
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conclude(Effect[Conclusion]):
+    """Apply the judge's rulings, and write the report."""
+
+    returns: Any = Conclusion
+    sitting: Sitting

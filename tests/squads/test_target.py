@@ -119,7 +119,7 @@ def test_base_names_the_change(app):
     fork = app.git("rev-parse", "HEAD")
     (app.root / "app.py").unlink()
     branch(app, "fix")
-    span = Span(f"branch fix against main ({fork[:7]}), with uncommitted files", fork)
+    span = Span(f"branch fix against main ({fork[:7]})", fork)
     assert target(app, "app.py races", "main") == Target(span, ("app.py",), "races")
     assert branch_span(app.repo) == span
     with pytest.raises(UserError, match="both name a change"):
@@ -165,7 +165,7 @@ def test_a_release_starts_at_the_tag_before_head(app):
     second = app.commit()
     app.git("tag", "-am", "Two", "v2")
     app.git("tag", "latest")
-    assert release_span(app.repo) == Span(f"changes since v1 ({first[:7]}), with uncommitted files", first)
+    assert release_span(app.repo) == Span(f"changes since v1 ({first[:7]})", first)
     app.commit()
     assert release_span(app.repo).old == second
 

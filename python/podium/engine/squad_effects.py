@@ -62,11 +62,9 @@ def _gather(effect: a.Gather, repo: Repo, run: Run) -> a.Reading:
             )
     (folder / _INVENTORY).write_text(json.dumps(inventory))
 
-    where = some(list(map(readable, paths)), 3)
-    label = f"{where} in {span.label}" if span and where else span.label if span else where or "the whole project"
     described = Snapshot(commit, commit, span.label, "") if span and commit else checkout
     return a.Reading(
-        label=label,
+        label=_label(repo, span, paths, checkout),
         checkout=checkout,
         old=old,
         new=material.new,
@@ -85,6 +83,15 @@ def _spans(repo: Repo, target: Target, squad: Squad) -> Iterator[Span | None]:
         return
     for extent in (*squad.scope, *(["project"] if target.goal else [])):
         yield _EXTENTS[extent](repo)
+
+
+def _label(repo: Repo, span: Span | None, paths: Sequence[str], checkout: Snapshot) -> str:
+    where = some(list(map(readable, paths)), 3)
+    if not span:
+        return where or "the whole project"
+    head = checkout.head
+    has_more = not span.new and head and head != span.old and diff.changed(repo, head, checkout.tree)
+    return f"{f'{where} in ' if where else ''}{span.label}{' with its uncommitted work' if has_more else ''}"
 
 
 def _portion(folder: Path, pieces: Sequence[Piece]) -> a.Portion:

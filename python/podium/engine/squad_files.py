@@ -1,5 +1,6 @@
 """Squads and lenses are Markdown files: the plugin's own, and those that a project adds or lays over them."""
 
+import re
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
@@ -14,7 +15,7 @@ from podium.engine.target import target_of
 from podium.git.repo import Repo
 from podium.model.errors import UserError
 from podium.model.places import PLUGIN_ROOT
-from podium.model.squad import Assignment, Lens, Name, Squad
+from podium.model.squad import MOST_PARTS, NAME, Assignment, Lens, Squad
 from podium.model.text import line
 
 T = TypeVar("T")
@@ -42,8 +43,10 @@ def assignment(repo: Repo, directory: Path, command: Command, flags: Mapping[str
 
 def _adjusted(squad: Squad, flags: Mapping[str, str]) -> Squad:
     everyone = squad.specialists + (squad.more if "all" in flags else ())
-    fields = msgspec.to_builtins(squad) | {"parts": flags.get("parts", squad.parts)}
-    return replace(_checked(fields, Squad, "--parts"), specialists=tuple(dict.fromkeys(everyone)))
+    parts = flags.get("parts", str(squad.parts))
+    if parts not in map(str, range(1, MOST_PARTS + 1)):
+        raise UserError(f"--parts is {line(parts, 40)!r}. Give a whole number from 1 to {MOST_PARTS}.")
+    return replace(squad, specialists=tuple(dict.fromkeys(everyone)), parts=int(parts))
 
 
 class Library:
@@ -58,7 +61,8 @@ class Library:
         fields, text = front_matter.read(path, needs_fields=False)
         if not 0 < len(text.strip()) <= LONGEST_LENS:
             raise UserError(f"{path} must say what the specialist looks for, in {LONGEST_LENS:,} characters at most.")
-        _checked(name, Name, f"The name of {path}")
+        if not re.match(NAME, name):
+            raise UserError(f"Rename {path}: a specialist's name is up to 40 small letters, digits and hyphens.")
         return _checked({**fields, "text": text.strip()}, Lens, str(path))
 
     def squad(self, name: str) -> Squad | None:

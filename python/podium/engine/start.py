@@ -136,7 +136,8 @@ def _make_room(
             if is_replaced or not (_has_tree(run) or run.spec.isolated):
                 agents += live.run.agents.values() if own else ()
                 live.cancel("A new run took its place.")
-                notices.append(f"Unfinished run {run.id} is cancelled. Its edits are still in your tree.")
+                edits = " Its edits are still in your tree." if _has_tree(run) else ""
+                notices.append(f"Unfinished run {run.id} is cancelled.{edits}")
             else:
                 live.pause(f"/{command.name} was started in its session.")
                 notices.append(f"Run {run.id} is paused. `/podium resume` goes on with it afterwards.")

@@ -19,7 +19,7 @@ def branch_span(repo: Repo, base: str | None = None) -> Span | None:
     if old == head:
         return Span("uncommitted changes", head)
     subject = f"branch {_short(current)}" if current else "HEAD"
-    return Span(f"{line(subject)} against {line(name)} ({old[:7]}), with uncommitted files", old)
+    return Span(f"{line(subject)} against {line(name)} ({old[:7]})", old)
 
 
 def release_span(repo: Repo) -> Span | None:
@@ -30,7 +30,7 @@ def release_span(repo: Repo) -> Span | None:
     # With --always, git answers with a hash where it would otherwise fail for lack of a tag.
     tag = repo.git("describe", "--tags", "--abbrev=0", "--always", *own, "HEAD").strip()
     old = repo.resolve(f"refs/tags/{tag}")
-    return Span(f"changes since {line(tag)} ({old[:7]}), with uncommitted files", old) if old else None
+    return Span(f"changes since {line(tag)} ({old[:7]})", old) if old else None
 
 
 def range_span(repo: Repo, start: str, end: str) -> Span:

@@ -4,7 +4,9 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-Name = Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9-]{0,39}\Z")]
+NAME = r"^[a-z0-9][a-z0-9-]{0,39}\Z"
+MOST_PARTS = 10
+Name = Annotated[str, Meta(pattern=NAME)]
 Extent = Literal["change", "release", "project"]
 
 
@@ -30,15 +32,15 @@ class Deliverable(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Squad(Struct, frozen=True, forbid_unknown_fields=True):
-    specialists: Annotated[tuple[Name, ...], Meta(min_length=1, max_length=16)]
+    specialists: Annotated[tuple[str, ...], Meta(min_length=1, max_length=16)]
     purpose: str = ""
-    more: tuple[Name, ...] = ()
+    more: tuple[str, ...] = ()
     """Those that `--all` adds."""
     scope: Annotated[tuple[Extent, ...], Meta(min_length=1)] = ("change", "project")
     """What it reads when the user names nothing: the first of these that is not empty."""
     tokens: Annotated[int, Meta(ge=2_000, le=100_000)] = 40_000
     """The most material in one brief."""
-    parts: Annotated[int, Meta(ge=1, le=10)] = 2
+    parts: Annotated[int, Meta(ge=1, le=MOST_PARTS)] = 2
     """The most briefs for one specialist."""
     decides: bool = False
     """Whether it ends in a go or no-go."""

@@ -1,0 +1,101 @@
+"""Squads in each way that the client can be run."""
+
+import json
+import re
+import threading
+
+import pytest
+
+from podium.demo.server import call
+from support.squad import CHANGED, INJECTION, ROSTERS, STANDS, found, lens_of
+from support.stage import TEAMS
+
+
+@pytest.fixture
+def stage(stage):
+    stage.project.git("checkout", "-q", "-b", "search")
+    stage.project.commit({"shop.py": CHANGED})
+    stage.project.write({"draft.py": "x = 1\n"})
+    stage.cast.parts["judge"] = lambda brief: [STANDS]
+    return stage
+
+
+def meet(stage, number):
+    """No specialist can finish until all are at work."""
+    everyone = threading.Barrier(number, timeout=60)
+    stage.cast.parts["inspect"] = lambda brief: [lambda: everyone.wait() * "" or found(INJECTION)]
+
+
+def state(project):
+    return (
+        project.git("status", "--porcelain=v2", "--branch", "--ignored"),
+        project.git("diff"),
+        project.read("draft.py"),
+    )
+
+
+def roster(stage):
+    return sorted(lens_of(brief.step) for brief in stage.cast.briefs if brief.field("Kind") == "inspect")
+
+
+@pytest.mark.parametrize("command", ROSTERS)
+def test_a_squad_works_side_by_side_and_leaves_the_tree_alone(stage, command):
+    meet(stage, len(ROSTERS[command].split()))
+    before = state(stage.project)
+
+    seen = stage.headless(f"/{command}")
+
+    assert stage.status() == "done"
+    assert roster(stage) == sorted(ROSTERS[command].split())
+    assert seen.count("SQL injection in find") == 1
+    assert state(stage.project) == before
+    assert len(stage.cast.lead.requests) == 3
+    assert stage.stream[-1]["permission_denials"] == []
+
+
+@pytest.mark.parametrize(
+    ("flags", "env"), [(("--permission-mode", "auto"), {}), (("--teammate-mode", "tmux"), TEAMS)], ids=["auto", "panes"]
+)
+def test_an_interactive_squad_ends_with_a_cost_for_each_agent(stage, flags, env):
+    meet(stage, 3)
+    with stage.terminal(*flags, env=env) as terminal:
+        terminal.type("/pre-release")
+        terminal.wait_for(r"Cost: [\d,]+ tokens for 4 agents", timeout=150)
+    assert stage.status() == "done"
+    assert stage.run().agents == {}
+
+
+def test_a_squad_ends_with_hooks_off(stage):
+    *flags, settings = stage.flags
+    stage.flags = (*flags, json.dumps(json.loads(settings) | {"disableAllHooks": True}))
+    meet(stage, 4)
+    assert "Cost: not recorded." in stage.headless("/team-review is it safe?")
+    assert stage.status() == "done"
+
+
+def test_a_specialist_can_read_but_not_write_and_its_cost_is_what_the_api_counted(stage):
+    commands = ["git log -1 --format=%s", "rm draft.py", "echo x > shop.py", "python shop.py"]
+    stage.cast.parts["inspect"] = lambda brief: [*([call("Bash", command=c)] for c in commands), found()]
+    before = state(stage.project)
+
+    stage.headless("/squad code-reviewer", "--allowedTools", "Bash")
+
+    brief = stage.brief("inspect.1")
+    assert ["Podium:" in reply for reply in brief.replies] == [False, True, True, True]
+    assert not {"Edit", "Write", "Agent"} & set(brief.tools)
+    assert state(stage.project) == before
+    counted = sum(request.size // 4 for request in stage.model.requests if request.agent)
+    assert re.search(
+        rf"\| code-reviewer \| claude-\S+ \| {counted:,} \|", stage.project.read(".git/podium/runs/r1/report.md")
+    )
+
+
+def test_route_calls_a_squad_on_two_signals(stage):
+    signals = [
+        {"squad": "debug-blitz", "signal": "intermittent", "words": "sometimes"},
+        {"squad": "debug-blitz", "signal": "environment", "words": "only in CI"},
+    ]
+    stage.cast.parts["route"] = lambda brief: [{"summary": "A bug.", "signals": signals}]
+    meet(stage, 3)
+    assert "Routed to the squad debug-blitz" in stage.headless("/route find sometimes fails, only in CI")
+    assert roster(stage) == sorted(ROSTERS["debug-blitz"].split())

@@ -1,0 +1,69 @@
+"""The plugin's squads and lenses, and a project's own."""
+
+import re
+from itertools import combinations
+
+import pytest
+
+from podium.engine.squad_files import OWN_LENSES, OWN_SQUADS, Library
+from support.squad import ROSTERS, convene, lens_of
+
+LENS = "Check that every price is in cents.\n"
+
+
+def roster(driver):
+    return [lens_of(step) for step in driver.briefs if ".inspect." in step]
+
+
+def test_there_are_26_lenses_in_their_own_words_and_each_is_in_a_squad(tmp_path):
+    library = Library(tmp_path)
+    assert set(library.lenses) == {name for names in ROSTERS.values() for name in names.split()}
+    assert len(library.lenses) == 26
+    texts = [re.findall(r"\w+", library.lens(name).text.lower()) for name in library.lenses]
+    phrases = [{tuple(words[at : at + 7]) for at in range(len(words) - 6)} for words in texts]
+    assert not any(one & other for one, other in combinations(phrases, 2))
+
+
+def test_a_project_adds_a_lens_and_a_squad(shop, driver):
+    squad = "---\nspecialists: [money, code-reviewer]\ndecides: true\n---\nIs this safe to bill with?\n"
+    shop.write({f"{OWN_LENSES}/money.md": LENS, f"{OWN_SQUADS}/billing.md": squad})
+    said = convene(driver, "squad", "billing --parts 1 shop.py rounding")["say"]
+
+    assert roster(driver) == ["money", "code-reviewer"]
+    for text in (LENS, "Is this safe to bill with?", "<task>\nrounding\n"):
+        assert text in driver.briefs["r1.money.inspect.1"].text
+    assert "\nGO" in said
+
+
+def test_a_project_changes_one_of_the_plugins_squads_and_lenses(shop, driver):
+    shop.write({f"{OWN_LENSES}/architect.md": LENS, f"{OWN_SQUADS}/onboard.md": "---\nspecialists: [architect]\n---\n"})
+    assert "Onboarding guide" in convene(driver, "onboard")["say"]
+    assert roster(driver) == ["architect"]
+    assert LENS in driver.briefs["r1.architect.inspect.1"].text
+
+
+def test_specialists_can_be_named_one_by_one(driver):
+    convene(driver, "squad", "secret-hunter,architect")
+    assert roster(driver) == ["secret-hunter", "architect"]
+
+
+@pytest.mark.parametrize(
+    ("files", "words", "cause"),
+    [
+        ({}, "secret-huntr", "Did you mean secret-hunter?"),
+        ({}, "architect,zzz", "There is no specialist 'zzz'"),
+        ({}, "onboard --parts 0", "--parts"),
+        ({}, "onboard --parts many", "--parts"),
+        ({f"{OWN_LENSES}/a.md": "---\nfile: [x]\n---\nLook."}, "a", "unknown field `file`"),
+        ({f"{OWN_LENSES}/a.md": "---\nfiles: [x]\n---\n"}, "a", "must say what the specialist looks for"),
+        ({f"{OWN_LENSES}/a.b.md": LENS}, "a.b", "a.b.md"),
+        ({f"{OWN_SQUADS}/a.md": "---\nparts: 2\n---\n"}, "a", "`specialists`"),
+        ({f"{OWN_SQUADS}/a.md": "---\nspecialists: [a\n---\n"}, "a", "invalid YAML"),
+    ],
+)
+def test_a_mistake_is_named_and_starts_no_run(shop, driver, files, words, cause):
+    shop.write(files)
+    result = driver.podium("start", "squad", "--", words)
+    assert result.exit_code == 2
+    assert cause in result.output
+    assert not (shop.repo.home / "journal.db").exists()

@@ -6,7 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from podium.model.text import MARKER
-from support.squad import INJECTION, SKIPPED, by_lens, convene, found, lens_of
+from support.squad import INJECTION, SKIPPED, STANDS, by_lens, convene, found, lens_of
 
 BLOCKER = {"blocks": ["goal"]}
 
@@ -57,6 +57,7 @@ def test_the_judge_links_downgrades_and_joins_across_reports(driver):
     said = convene(driver, inspect=inspect, judge=judge)["say"]
     assert "2 blockers in" in said
     assert said.index("- F3") < said.index("- F1")
+    assert "- F1/F2 [high]" in said
     assert "Customers can read every table" in report(driver)
 
     judge = {"summary": "Less.", "downgraded": [{"id": "F1", "severity": "low", "reason": "Only admins call it."}]}
@@ -89,6 +90,11 @@ def test_a_contradiction_shows_both_sides(driver):
     assert "[high, disputed]" in order["say"]
     assert "**code-reviewer disagrees:** The SQL in find is parameterised. The driver does it." in report(driver)
 
+    inspect = by_lens(security_reviewer=found(INJECTION), code_reviewer=found(cleared=[cleared]))
+    judge = {"summary": "It holds.", "upheld": [{"id": "F1", "reason": "It is an f-string."}]}
+    assert "F1 [high] SQL" in convene(driver, inspect=inspect, judge=judge)["say"]
+    assert "The driver does it.\n- **The judge:** It is an f-string." in report(driver)
+
 
 def test_a_quote_of_removed_code_is_confirmed_against_the_base(driver):
     convene(driver, inspect=by_lens(code_reviewer=found(SKIPPED | {"quote": "return sum(prices)"})))
@@ -102,7 +108,7 @@ def test_the_deliverable_is_in_the_summary_and_whole_in_the_report(driver):
         driver, "debug-blitz", "totals are low", inspect=inspect, judge={"summary": "S.", "entries": [entry]}
     )
     assert "The slice skips one." in driver.briefs["r1.judge.1"].text
-    assert "1. The slice. Experiment: Call total([5])." in said["say"]
+    assert "1. The slice\n   Experiment: Call total([5])." in said["say"]
     assert "**Evidence:** shop.py:2" in report(driver)
 
     assert "the judge gave none" in convene(driver, "debug-blitz", "totals are low", inspect=inspect)["say"]
@@ -126,7 +132,7 @@ def test_code_decides_on_a_release(driver, finding, decision):
 def test_a_failed_specialist_is_named_and_silence_is_no_go(driver):
     driver.start(command="pre-release", task="")
     fail(driver, "r1.security-reviewer.inspect.1")
-    order = driver.play(inspect=found())
+    order = driver.play(inspect=found(), judge=STANDS)
     assert order["status"] == "done"
     assert "NO-GO for now" in order["say"]
     assert "Failed, with no report: security-reviewer." in order["say"]
@@ -185,7 +191,7 @@ def test_agents_words_stay_text_and_the_summary_stays_short(driver):
 
     said = convene(driver, inspect=inspect, judge={"summary": words})["say"]
     page = MarkdownIt().render(report(driver))
-    assert len(said) < 4000
+    assert len(said) < 5000
     assert not any(text in said + page for text in (MARKER, "\x1b"))
     assert not any(tag in page for tag in ("<script", "<img", "<a ", "<b>", "<h1>Owned"))
     assert page.count("<h3>") == 200

@@ -51,11 +51,13 @@ def _narrowed(material: Material, paths: Sequence[str], lens: Lens, most_parts: 
         return -asked.get(path, 0), is_aside, -(path in named) - (path in hits), -hits.get(path, 0)
 
     ranked = sorted(paths, key=rank)
-    # Each part of a change is worth reading. Of a project, a lens with a field of its own reads no more than that.
+    # Each part of a change is worth reading. Of a project, only a lens's own field is worth a further part.
     if material.is_change or not (lens.files or lens.words):
         return _pack(material, ranked, most_parts)[0]
-    field = [path for path in ranked if path in named or path in hits or path in asked]
-    return _pack(material, field or ranked, most_parts if field else 1)[0]
+    field = named | hits.keys() | asked.keys()
+    parts, _ = _pack(material, [path for path in ranked if path in field], most_parts)
+    source = [path for path in ranked if path not in field and language(path) and not is_test(path)]
+    return _pack(material, source if any(parts) or source else ranked, len(parts), parts)[0]
 
 
 def _asked_about(material: Material, paths: Sequence[str], goal: str) -> dict[str, int]:

@@ -43,7 +43,10 @@ def digest(repo: Repo, snapshot: Snapshot, checks: Sequence[Check]) -> str:
     languages = Counter(filter(None, map(language, paths)))
     stack = [", ".join(f"{name} ({size})" for name, size in languages.most_common(5)), some(named(_MANIFEST), 10)]
     example = next((path for path in reversed(paths) if language(path) and is_test(path)), None)
-    conventions = [f"see {some(rules, 10)}" if (rules := named(_RULES)) else "", example and f"a test is {example}"]
+    conventions = [
+        f"see {some(rules, 10)}" if (rules := named(_RULES)) else "",
+        example and f"tests look like {example}",
+    ]
     for title, facts in (("Stack", stack), ("Conventions", conventions)):
         lines += [line(f"{title}: {'; '.join(filter(None, facts))}", 600)] if any(facts) else []
     commands = some([f"`{check.run}`" for check in checks if not check.withheld], 10)

@@ -3,7 +3,7 @@
 import dataclasses
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -29,12 +29,6 @@ from podium.workflows import squad_report
 
 _INVENTORY = "inventory.json"
 _NAMES_IN_OUTLINE = 60
-_EXTENTS: dict[str, Callable[[Repo], Span | None]] = {
-    "change": spans.branch_span,
-    "release": spans.release_span,
-    "project": lambda repo: None,
-}
-"""With no commit, or no tag, everything is new."""
 
 
 @perform.register
@@ -81,8 +75,11 @@ def _spans(repo: Repo, target: Target, squad: Squad) -> Iterator[Span | None]:
     if target.span or target.paths:
         yield target.span
         return
-    for extent in (*squad.scope, *(["project"] if target.goal else [])):
-        yield _EXTENTS[extent](repo)
+    for extent in (*squad.scope, *(["project"] if target.goal or "change" not in squad.scope else [])):
+        if extent == "release":
+            yield from filter(None, [spans.release_span(repo)])
+        else:
+            yield spans.branch_span(repo) if extent == "change" else None
 
 
 def _label(repo: Repo, span: Span | None, paths: Sequence[str], checkout: Snapshot) -> str:

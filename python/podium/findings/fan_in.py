@@ -81,22 +81,18 @@ def ruled(synthesis: Synthesis, rulings: Rulings) -> Synthesis:
     faults = {fault.id: fault for fault in synthesis.findings}
     for link in rulings.links:
         faults[link.id] = replace(faults[link.id], blocks=(*faults[link.id].blocks, *link.blocks))
+    for upheld in rulings.upheld:
+        faults[upheld.id] = replace(faults[upheld.id], ruling=upheld.reason)
     for down in rulings.downgraded:
         fault = faults[down.id]
         faults[down.id] = replace(fault, severity=down.severity, blocks=(), ruling=down.reason)
     reasons = {refutation.id: refutation.reason for refutation in rulings.refuted}
     refuted = tuple(replace(faults.pop(id), ruling=why, blocker=False) for id, why in reasons.items())
 
-    heirs: dict[str, str] = {}
     for ids in rulings.duplicates:
-        same = [fault for id, fault in faults.items() if id in {heirs.get(name, name) for name in ids}]
-        if len(same) > 1:
-            first = same[0].id
-            joined = _fault(first, [s for one in same for s in one.sources], [b for one in same for b in one.blocks])
-            severity = min((one.severity for one in same), key=SEVERITIES.index)
-            faults[first] = replace(joined, severity=severity, ruling=same[0].ruling)
-            gone = {faults.pop(one.id).id for one in same[1:]}
-            heirs = {id: first if heir in gone else heir for id, heir in heirs.items()} | dict.fromkeys(gone, first)
+        if same := [fault for fault in faults.values() if {fault.id, *fault.absorbed}.intersection(ids)]:
+            faults = {id: fault for id, fault in faults.items() if fault not in same[1:]} | {same[0].id: _joined(same)}
+    heirs = {id: fault.id for fault in faults.values() for id in fault.absorbed}
     standing = in_order([_renamed(fault, heirs) for fault in faults.values()])
     contradictions = tuple(replace(c, finding=heirs.get(c.finding, c.finding)) for c in synthesis.contradictions)
     return Synthesis(standing, contradictions, refuted, synthesis.remarks)
@@ -115,6 +111,16 @@ def _fault(id: str, sources: Sequence[Source], blocks: Sequence[str]) -> Fault:
         confirmed=any(source.confirmed for source in sources) or first.confirmed,
         sources=tuple(ranked),
         blocks=tuple(blocks),
+    )
+
+
+def _joined(faults: Sequence[Fault]) -> Fault:
+    sources, blocks = [s for fault in faults for s in fault.sources], [b for fault in faults for b in fault.blocks]
+    return replace(
+        _fault(faults[0].id, sources, blocks),
+        severity=min((fault.severity for fault in faults), key=SEVERITIES.index),
+        ruling=" ".join(fault.ruling for fault in faults if fault.ruling) or None,
+        absorbed=tuple(id for fault in faults for id in (fault.id, *fault.absorbed))[1:],
     )
 
 

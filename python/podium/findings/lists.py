@@ -58,7 +58,13 @@ class Fault(Struct, frozen=True, kw_only=True):
     cycle: str | None = None
     """Faults that block each other share this: the id of the first of them."""
     ruling: str | None = None
-    """Why the judge refuted or downgraded it."""
+    """Why the judge refuted, upheld or downgraded it."""
+    absorbed: tuple[str, ...] = ()
+    """The ids of the faults that the judge found to be this one."""
+
+    @property
+    def label(self) -> str:
+        return "/".join((self.id, *self.absorbed))
 
     @property
     def agents(self) -> list[str]:
@@ -91,12 +97,12 @@ class Synthesis(Struct, frozen=True):
     remarks: tuple[Remarks, ...] = ()
 
 
-class Refutation(Struct, frozen=True):
+class Ruling(Struct, frozen=True):
     id: str
     reason: Text
 
 
-class Downgrade(Refutation, frozen=True):
+class Downgrade(Ruling, frozen=True):
     severity: Severity
 
 
@@ -108,13 +114,15 @@ class Link(Struct, frozen=True):
 class Rulings(Struct, frozen=True, kw_only=True):
     """A judge's changes to a synthesis. What they do not name stands."""
 
-    refuted: tuple[Refutation, ...] = ()
+    refuted: tuple[Ruling, ...] = ()
+    upheld: tuple[Ruling, ...] = ()
+    """These hold, although an agent cleared them."""
     downgraded: tuple[Downgrade, ...] = ()
     """These are real, and do not block the goal."""
     links: tuple[Link, ...] = ()
     duplicates: tuple[tuple[str, ...], ...] = ()
 
     def ids(self) -> set[str]:
-        named = {ruling.id for ruling in (*self.refuted, *self.downgraded)} | {link.id for link in self.links}
-        blocked = {name for link in self.links for name in link.blocks if name != GOAL}
-        return named.union(blocked, *self.duplicates)
+        named = {ruling.id for ruling in (*self.refuted, *self.upheld, *self.downgraded)}
+        linked = {name for link in self.links for name in (link.id, *set(link.blocks) - {GOAL})}
+        return named.union(linked, *self.duplicates)

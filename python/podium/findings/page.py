@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from podium.findings.lists import GOAL, Contradiction, Fault, Source, Synthesis
-from podium.model.markdown import code, fenced, plain
+from podium.model.markdown import code, fenced, plain, prose
 from podium.model.text import count, some
 
 
@@ -37,7 +37,7 @@ def sections(synthesis: Synthesis) -> Iterator[str]:
 
 def _fault(fault: Fault, doubts: Sequence[Contradiction], cycle: Sequence[str]) -> Iterator[str]:
     first = fault.sources[0]
-    yield f"### {fault.id}. {plain(fault.title)}"
+    yield f"### {fault.label}. {plain(fault.title)}"
     facts = [f"**{fault.severity}**", _place(first)]
     if fault.blocks:
         facts.append(f"blocks {some(['the goal' if name == GOAL else name for name in fault.blocks], 10)}")
@@ -46,8 +46,6 @@ def _fault(fault: Fault, doubts: Sequence[Contradiction], cycle: Sequence[str]) 
     yield " · ".join(filter(None, facts))
     if first.quote and first.quote.strip():
         yield fenced(first.quote)
-    if fault.fix.strip():
-        yield f"**Fix:** {plain(fault.fix)}"
     lines = [_evidence(source, first) for source in fault.sources]
     for doubt in doubts:
         words = ". ".join(filter(None, [doubt.cleared.title.rstrip("."), doubt.cleared.detail]))
@@ -55,6 +53,8 @@ def _fault(fault: Fault, doubts: Sequence[Contradiction], cycle: Sequence[str]) 
     if fault.ruling:
         lines.append(f"- **The judge:** {plain(fault.ruling)}")
     yield "\n".join(lines)
+    if fault.fix.strip():
+        yield f"**Fix:** {prose(fault.fix)}"
 
 
 def _evidence(source: Source, first: Source) -> str:

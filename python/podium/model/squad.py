@@ -34,6 +34,8 @@ class Deliverable(Struct, frozen=True, forbid_unknown_fields=True):
 class Squad(Struct, frozen=True, forbid_unknown_fields=True):
     specialists: Annotated[tuple[str, ...], Meta(min_length=1, max_length=16)]
     purpose: str = ""
+    goal: str = "this code is released"
+    """It completes "must be fixed before", where the user names no goal."""
     more: tuple[str, ...] = ()
     """Those that `--all` adds."""
     scope: Annotated[tuple[Extent, ...], Meta(min_length=1)] = ("change", "project")

@@ -41,7 +41,7 @@ def route(flow: Flow) -> Ending:
     assert assignment
     snapshot = flow.do(TakeStock(id=flow.id("base"))).snapshot
     flow.board.enter("routing")
-    flow.say("Podium route: reading the request...")
+    flow.say("Podium route: reading the request...", *flow.spec.notices)
     ask = Ask[Triage](
         id=flow.id("route", 1),
         kind="route",
@@ -73,7 +73,7 @@ def choose(triage: Triage, request: str, squads: Mapping[str, Squad]) -> Choice:
     if best and len(fired[best]) >= SIGNALS_FOR_A_SQUAD:
         why = f"Routed to the squad {best}, since {len(fired[best])} of its signals fired: {_listed(fired[best])}."
         return Choice(best, squads[best], why + aside)
-    lacking = f"{best} has only {_listed(fired[best])}" if best else "none fired"
+    lacking = f"`/squad {best}` has only {_listed(fired[best])}" if best else "the request has none"
     why = f"Routed to one specialist, {triage.specialist}: {line(triage.summary).rstrip('.')}."
     rule = f" A squad needs {SIGNALS_FOR_A_SQUAD} independent signals, and {lacking}."
     return Choice(triage.specialist, Squad((triage.specialist,)), why + rule + aside)

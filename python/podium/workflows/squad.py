@@ -26,6 +26,7 @@ ROLE = "specialist"
 def squad(flow: Flow) -> Ending:
     assert flow.spec.assignment
     [(name, chosen)] = flow.spec.assignment.squads.items()
+    flow.say(*flow.spec.notices)
     return convene(flow, name, chosen)
 
 
@@ -38,13 +39,14 @@ def convene(flow: Flow, name: str, squad: Squad, preface: str = "", earlier: Map
         advice = "Name a path, a range such as HEAD~3..HEAD, or a pull request such as #12."
         return Ending("done", f"{preface}\nNothing to read in {reading.label}. {advice}".strip())
     site = Site(directory=flow.spec.root, checks=(), base=reading.checkout, last=reading.checkout)
-    context = {"squad": squad, "reading": reading, "task": goal}
+    goal_words = "the user can do what their words are after" if goal else squad.goal
+    context = {"squad": squad, "reading": reading, "task": goal, "goal_words": goal_words}
 
     flow.board.enter("inspection")
     seats = _seats(flow, site, context, reading)
     size = count(reading.size, "file")
-    flow.say(*filter(None, [preface]), f"Podium {name}: reading {reading.label}, {size}.", *flow.spec.notices)
-    flow.say(f"Side by side: {some([ask.title for _, _, ask in seats], 30)}...")
+    flow.say(*filter(None, [preface]), f"Podium {name}: reading {reading.label}, {size}.")
+    flow.say(f"Delegating to {some([ask.title for _, _, ask in seats], 30)}...")
     reports = flow.attempt(*(ask for _, _, ask in seats))
     agents = {**earlier, **{ask.id: ask.title for _, _, ask in seats}}
     heard = [(lens, portion, report) for (lens, portion, _), report in zip(seats, reports, strict=True) if report]

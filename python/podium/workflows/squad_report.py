@@ -5,15 +5,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from podium.findings import page
-from podium.findings.lists import Fault
+from podium.findings.lists import Fault, Synthesis
 from podium.model.events import Tokens
-from podium.model.markdown import code, plain
+from podium.model.markdown import code, plain, prose
 from podium.model.run import Run
 from podium.model.text import count, duration, line, some
 from podium.workflows.squad_actions import Sitting
 
 FINDINGS_SHOWN = 8
-ENTRIES_SHOWN = 7
+BLOCKERS_SHOWN = 15
+ENTRIES_SHOWN = 8
+ROOM_FOR_ENTRIES = 2400
 PATHS_LISTED = 200
 OVER_BUDGET = "over the budget"
 
@@ -58,23 +60,20 @@ class Outcome:
 
 
 def summary(outcome: Outcome, path: str) -> str:
-    sitting, faults = outcome.sitting, outcome.sitting.synthesis.findings
+    sitting = outcome.sitting
     lines = [sitting.preface, f"Podium {outcome.headline} in {sitting.reading.label}.", outcome.decision]
     room = 600 if len(outcome.opinions) == 1 else 200
     lines += [who + line(words, room) for who, words in outcome.opinions[:FINDINGS_SHOWN]]
     if (wanted := sitting.squad.deliverable) and sitting.judgement and (entries := sitting.judgement.entries):
         lines.append(f"{wanted.title}:")
         for number, entry in enumerate(entries[:ENTRIES_SHOWN], 1):
-            first = "".join(f" {_label(name)}: {line(entry[name], 240)}" for name in list(wanted.fields)[:1])
-            lines.append(f"{number}. {line(entry['title'], 120).rstrip('.')}.{first}")
+            lines.append(f"{number}. {line(entry['title'], 120)}")
+            room = ROOM_FOR_ENTRIES // min(len(entries), ENTRIES_SHOWN)
+            lines += [f"   {_label(name)}: {line(entry[name], room)}" for name in list(wanted.fields)[:1]]
         lines.append(_more(len(entries) - ENTRIES_SHOWN))
     elif wanted:
         lines.append(f"{wanted.title}: the judge gave none, so the report has the specialists' own notes.")
-    disputed = {contradiction.finding for contradiction in sitting.synthesis.contradictions}
-    for title, blocks in (("Blockers, in the order to fix them:", True), ("Other findings:", False)):
-        shown = [_item(fault, fault.id in disputed) for fault in faults[:FINDINGS_SHOWN] if fault.blocker == blocks]
-        lines += [title if faults[0].blocker else "Findings:", *shown] if shown else []
-    lines.append(_more(len(faults) - FINDINGS_SHOWN))
+    lines += _findings(sitting.synthesis)
     if sitting.synthesis.refuted:
         lines.append(f"The judge refuted {count(len(sitting.synthesis.refuted), 'finding')}.")
     if sitting.failures:
@@ -89,10 +88,24 @@ def summary(outcome: Outcome, path: str) -> str:
     return "\n".join(filter(None, [*lines, f"Cost: {cost}.", f"Report: {path}"]))
 
 
+def _findings(synthesis: Synthesis) -> Iterator[str]:
+    disputed = {contradiction.finding for contradiction in synthesis.contradictions}
+    blockers = [fault for fault in synthesis.findings if fault.blocker]
+    others = synthesis.findings[len(blockers) :]
+    for title, faults, room in (
+        ("Blockers, in the order to fix them:", blockers, BLOCKERS_SHOWN),
+        ("Other findings:" if blockers else "Findings:", others, max(FINDINGS_SHOWN - len(blockers), 3)),
+    ):
+        if faults:
+            yield title
+            yield from (_item(fault, fault.id in disputed and not fault.ruling) for fault in faults[:room])
+            yield _more(len(faults) - room)
+
+
 def _item(fault: Fault, disputed: bool) -> str:
     marks = [fault.severity, "unconfirmed" if fault.confirmed is False else "", "disputed" if disputed else ""]
     place = f" ({line(fault.sources[0].place, 80)})" if fault.file else ""
-    return f"- {fault.id} [{', '.join(filter(None, marks))}] {line(fault.title, 140)}{place}"
+    return f"- {fault.label} [{', '.join(filter(None, marks))}] {line(fault.title, 140)}{place}"
 
 
 def _more(number: int) -> str:
@@ -129,22 +142,21 @@ def _deliverable(sitting: Sitting) -> Iterator[str]:
     entries = sitting.judgement.entries if sitting.judgement else ()
     for number, entry in enumerate(entries, 1):
         yield f"### {number}. {plain(entry['title'])}"
-        yield from (f"**{_label(name)}:** {plain(entry[name])}" for name in wanted.fields)
+        yield from (f"**{_label(name)}:** {prose(entry[name])}" for name in wanted.fields)
     if not entries:
-        yield "The judge gave none. These are the specialists' own notes."
-        for remarks in sitting.synthesis.remarks:
-            yield f"### {remarks.agent}"
-            yield "\n".join(f"- {plain(note)}" for note in (remarks.summary, *remarks.notes))
+        yield "The judge gave none. The specialists' own notes are below."
 
 
 def _coverage(outcome: Outcome) -> Iterator[str]:
     sitting = outcome.sitting
-    yield "## What was read"
+    yield "## Who read what"
     lines = []
     for lens, portions in sitting.read.items():
         files = {path for portion in portions for path, _, _ in portion.pieces}
-        said = " ".join(one.summary for one in sitting.synthesis.remarks if one.agent == lens and sitting.judgement)
-        lines.append(f"- {lens}: {len(files)} of {count(sitting.reading.size, 'file')}. {plain(said)}".rstrip())
+        lines.append(f"- {lens} was given {len(files)} of {count(sitting.reading.size, 'file')}.")
+        for one in sitting.synthesis.remarks:
+            said = (one.summary, *one.notes) if sitting.judgement else one.notes
+            lines += [f"  - {plain(text)}" for text in said if one.agent == lens]
     lines += [f"- **{sitting.agents[step]} failed.** {plain(why)}" for step, why in sitting.failures.items()]
     yield "\n".join(lines)
     for reason, paths in outcome.unread.items():
@@ -171,10 +183,15 @@ def _cost(outcome: Outcome) -> Iterator[str]:
     rows = ["| agent | model | input | cache write | cache read | output | time |", "|---|---|--:|--:|--:|--:|--:|"]
     for step, name in agents.items():
         models = sorted({model for one in run.spent.get(step, {}).values() for model in one.tokens})
-        time = duration(result.event.at - result.began) if (result := run.results.get(step)) else ""
+        result = run.results.get(step)
+        time = duration(result.event.at - result.began) if result and result.began < result.event.at else ""
         rows.append(row(name, plain(", ".join(models)), outcome.tokens(step), time))
     counted = list(filter(None, map(outcome.tokens, agents)))
     rows.append(
         row("**all**", "", sum(counted, Tokens()) if counted else None, duration(run.events[-1].at - run.began))
     )
-    yield from ("## Cost", "\n".join(rows), "Tokens are from the client's records. The lead's are not among them.")
+    yield "## Cost"
+    if counted:
+        yield from ("\n".join(rows), "Tokens are from the client's records. The lead's are not among them.")
+    else:
+        yield "Not recorded: Podium counts tokens in its hooks, and those did not run."

@@ -9,6 +9,7 @@ from pathlib import Path
 from podium.hosts.claude.payload import EDIT_TOOLS, Agent, Answer, Payload
 
 EDITORS = {"loid"}
+READERS = {"specialist"}
 
 _GIT = r"(?:^|[;&|({`\n]|\b(?:if|then|else|do|env|time|xargs|sudo|command)\s)\s*(?:\w+=\S*\s+)*(?:\S*/)?git"
 _OPTIONS = r"""(?:\s+(?:-[Cc]\s+(?:"[^"]*"|'[^']*'|\S+)|--[\w-]+(?:=\S+)?))*"""
@@ -45,9 +46,23 @@ def _about_role(payload: Payload, agent: Agent) -> str | None:
         return "agents do not start other agents. Do the work yourself."
     if payload.tool in EDIT_TOOLS and agent.role not in EDITORS:
         return "your role changes no files. Put what should change in your report."
+    if payload.tool == "Bash" and agent.role in READERS:
+        return _about_reading(payload.input.get("command", ""))
     if risky := _RISKY_GIT.search(payload.input.get("command", "")):
         return (
             f"`git {risky[1]}` is off limits, because the branch, index, stash and uncommitted edits are the user's. "
             "Edit files directly. `git show HEAD:PATH` gives a file as it was."
         )
     return None
+
+
+def _about_reading(command: str) -> str | None:
+    from podium.hosts.claude.read_only import only_reads
+
+    if only_reads(command):
+        return None
+    return (
+        "squads only read, so use git (log, show, diff, grep, blame, ls-files), ls, cat, head, tail, wc, grep, rg, "
+        "find, sed -n 'N,Mp', sort or jq, with no redirection, substitution or loop, "
+        "and put any other command worth running in your report."
+    )

@@ -10,9 +10,7 @@ _LEADING_CD = re.compile(rf"\s*cd[ ]+({_WORD})[ ]*(?:&&|;|\n)\s*")
 _STARTS = r"(?:^|[;&|(\n])\s*"
 
 _PLAIN_WORD = r"""(?:'[^']*'|"[^"$`\\!]*"|[\w./@%+=:,^-]|(?<=\w)~)+"""
-_SIMPLE_COMMAND = re.compile(
-    rf"[ ]*({_PLAIN_WORD}(?:[ ]+{_PLAIN_WORD})*)(?:[ ]+2>(?:&1|/dev/null))?[ ]*(?:&&|[|;\n]|$)"
-)
+_PLAIN_JOINT = r"&&|[|;\n]"
 _READER = re.compile(
     r"git (?:(?:status|diff|log|show|blame|grep|ls-files|ls-tree|rev-parse|rev-list|merge-base|shortlog)(?: |$)"
     r"|branch(?: --show-current| --list| -[avr]+)*$)"
@@ -44,14 +42,21 @@ def run_in(directory: Path, command: str) -> str:
     return f"cd {shlex.quote(str(directory))}" + ("\n" if needs_own_line else " && ") + command
 
 
-def only_reads_git(command: str, tree: Path) -> bool:
-    """Whether it is made of nothing but git commands that read this tree, and filters for their output."""
+def simple_commands(command: str, word: str, joint: str) -> list[str]:
+    """Its commands, less any `2>&1` or `2>/dev/null`. Empty unless all its words and joints fit these patterns."""
+    simple = re.compile(rf"[ ]*({word}(?:[ ]+{word})*)(?:[ ]+2>(?:&1|/dev/null))?[ ]*(?:{joint}|$)")
     parts, position, command = [], 0, command.strip()
     while position < len(command):
-        if not (found := _SIMPLE_COMMAND.match(command, position)):
-            return False
+        if not (found := simple.match(command, position)):
+            return []
         parts.append(found[1])
         position = found.end()
+    return parts
+
+
+def only_reads_git(command: str, tree: Path) -> bool:
+    """Whether it is made of nothing but git commands that read this tree, and filters for their output."""
+    parts = simple_commands(command, _PLAIN_WORD, _PLAIN_JOINT)
     others = [part for part in parts if not _reads_git(shlex.split(part), tree)]
     return len(others) < len(parts) and all(map(_FILTER.fullmatch, others))
 

@@ -116,6 +116,9 @@ ORDINARY = [
     'api_key = "<your key>"',
     'api_key = "your-api-key"',
     'password = ""',
+    "token: Uint8Array",
+    "check(password=password1)",
+    'typeof password === "function"',
     "the token: it expires",
     "Bearer tokens and Basic authentication",
     "postgres://user" + ":password@host/db and http://localhost:8080/a@b",
@@ -140,6 +143,24 @@ def test_private_key_loses_its_body(joint):
 def test_half_a_private_key_is_hidden():
     assert secrets_in("\n".join([BEGIN, *BODY[:2], "is committed"])) == set(BODY[:2])
     assert secrets_in("\n+".join(["@@ -1 +1 @@", *BODY, END])) == set(BODY)
+
+
+def test_long_value_is_hidden_to_its_end():
+    assert mask(f"API_TOKEN={noise(900)}\nOTHER={noise(900, 1)}", path=".env") == "API_TOKEN=****\nOTHER=****"
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "value"),
+    [
+        ("a.py", 'SECRET_KEY = "{}"', "dev-secret-key"),
+        ("a.py", 'password = "{}"', "mypassword"),
+        ("a.py", 'password = "{}"', "P@ss w0rd!"),
+        (".env", "PASSWORD={}", "!abc123x"),
+        ("a.yml", "password: {}", "abc(123x"),
+    ],
+)
+def test_value_that_looks_like_a_name_or_like_code_is_hidden(path, text, value):
+    assert mask(text.format(value), path=path) == text.format("****")
 
 
 def test_basic_credentials_are_hidden():

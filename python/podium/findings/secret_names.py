@@ -22,9 +22,12 @@ _CONFIG = re.compile(
 )
 _CODE = re.compile(r"\.(?:pyi?|[cm]?[jt]sx?|go|rs|rb|php|java|kts?|scala|swift|cs|[ch](?:pp)?|cc|dart|exs?|lua|tf)\Z")
 
+_LONG = 128
+"""So much of a bare value is judged, which bounds the work for each name on a very long line."""
+
 _KEYWORD = r"(?:pass|pwd|secret|token|key|auth|credential)"
 _QUOTED = r"""(?P<quote>\"\"\"|'''|\\"|["'`])(?P<quoted>(?:(?!(?P=quote))(?:[^\\\n]|\\.)){1,4096}+)(?P=quote)"""
-_LITERAL = rf"(?:[bru@]{{0,2}}{_QUOTED}|(?P<bare>[^\s\"'`]{{1,4096}}+))"
+_LITERAL = rf"(?:[bru@]{{0,2}}{_QUOTED}|(?P<bare>[^\s\"'`]{{1,{_LONG}}}+))"
 _ASSIGNED = re.compile(
     rf"""{_KEYWORD}[a-z0-9_]{{0,24}}+(?P<sign>
         (?:\\?["'])?[\])]{{0,2}}[ \t]{{0,40}}+
@@ -35,6 +38,7 @@ _ASSIGNED = re.compile(
     re.VERBOSE,
 )
 _VALUE = re.compile(_LITERAL)
+_REST = re.compile(r"[^\s\"'`&;,<)}\\]*+")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SUFFIX = r"(?:_(?:value|str|string|plain|raw|base|hex|b|v|prod|production|dev|staging|test|live|default|old|new))*\Z"
 _SURE = re.compile(
@@ -58,6 +62,8 @@ _LINE_START = re.compile(r"""(?:\A|\n)[-+ \t#\d]*+(?:(?:export|ENV|ARG|set|local
 _LINE_END = re.compile(r"[ \t]*+(?:\r?\n|\Z|\\\r?\n)|[ \t]++#")
 _BARE_END = re.compile(r"[&;,<)}\\]|\.\Z")
 _EXPRESSION = re.compile(r"[$!&*|>{\[(%=~-]|[\w.]++[(\[<]|[A-Za-z_]\w*+(?:\??\.[A-Za-z_]\w*+)+[,;)]*\Z")
+_REFERENCE = re.compile(r"[*&!]+[A-Za-z_-]+\Z|[|>][-+\d]*\Z|[{\[(]")
+_VARIABLE = re.compile(r"(?i:u?int|float|bytes)\d+[A-Za-z]*|(?:password|token|secret|key)_?\d")
 _USUAL = {"admin", "root", "postgres", "mysql", "guest", "changeme", "changeit", "letmein", "qwerty", "hunter2"}
 
 _ANY_SETTING = re.compile(rf"(?<![\w.-])([\w.-]{{1,80}}+)[\"']?[ \t]{{0,40}}+[:=][ \t]{{0,40}}+(?!//){_LITERAL}")
@@ -73,10 +79,16 @@ def find(text: str, lower: str, path: str) -> Iterator[Span]:
     kind, position = _kind(path), 0
     for found in _ASSIGNED.finditer(lower):
         if found.start() >= position and (span := _assigned(text, found, kind)):
-            position = span[1]
-            yield span
+            start, position = _whole(text, span)
+            yield start, position
     if kind is _Kind.SECRETS:
         yield from _in_secret_file(text, path)
+
+
+def _whole(text: str, span: Span) -> Span:
+    start, end = span
+    rest = _REST.match(text, end) if end - start == _LONG else None
+    return start, rest.end() if rest else end
 
 
 def _kind(path: str) -> _Kind:
@@ -120,13 +132,15 @@ def _gives_value(before: str, name: str, sign: str, is_quoted: bool) -> bool:
 def _bare(text: str, span: Span, before: str, name: str, found: re.Match[str], kind: _Kind) -> Span | None:
     """A value without quotes, unless it is a variable, a type or the next word of a sentence."""
     (start, end), sign = span, found["sign"]
+    if sign == ">":
+        end = text.find("</", start, end)
+        return (start, end) if end > start else None
+    is_tight = sign in ("=", ":-") and not found["gap"]
+    is_line = bool(_LINE_START.search(before) and _LINE_END.match(text, end))
+    if is_line and kind in (_Kind.CONFIG, _Kind.SECRETS):
+        return None if _REFERENCE.match(text[start:end]) else span
     if _EXPRESSION.match(text[start:end]) and not is_random(text[start:end]):
         return None
-    is_tight = sign in ("=", ":-", ">") and not found["gap"]
-    starts_line = bool(_LINE_START.search(before))
-    is_line = starts_line and bool(_LINE_END.match(text, end))
-    if is_line and kind in (_Kind.CONFIG, _Kind.SECRETS):
-        return span
     if cut := _BARE_END.search(text, start, end):
         end, is_line = cut.start(), False
     value = text[start:end]
@@ -135,9 +149,9 @@ def _bare(text: str, span: Span, before: str, name: str, found: re.Match[str], k
         is_in_text = (is_tight and (line.count('"') % 2 or line.count("'") % 2)) or "# " in line or "// " in line
         is_value = is_random(value) or (is_in_text and is_made_up(value))
     else:
-        is_variable = is_tight and (name.isupper() or sign == ">") and (sign != "=" or not cut)
+        is_variable = is_tight and name.isupper() and (sign != "=" or not cut)
         is_number = is_line and len(value) > 3 and value.isdigit()
-        is_value = is_variable or is_number or value in _USUAL or is_made_up(value)
+        is_value = is_variable or is_number or value in _USUAL or (is_made_up(value) and not _VARIABLE.fullmatch(value))
     return (start, end) if is_value else None
 
 
@@ -150,7 +164,8 @@ def _is_secret(value: str, name: str, is_sure: bool) -> bool:
     if value[0] in " ),;+" or value[-1] in " (":
         return False
     if " " in value:
-        return value.replace(" ", "").isalnum() and value.islower() and not _ABOUT_SECRETS.search(value)
+        is_phrase = (value.replace(" ", "").isalnum() and value.islower()) or is_made_up(value.replace(" ", ""))
+        return is_phrase and not _ABOUT_SECRETS.search(value)
     return not _names_something(value, name) and len(value) > 2 and (value.isascii() or not value.isalpha())
 
 
@@ -159,17 +174,18 @@ def _names_something(value: str, name: str) -> bool:
     if value in ("password", "secret") or not (_NAME.fullmatch(value) and _ABOUT_SECRETS.search(value)):
         return False
     own, its = ("".join(_WORD.findall(text)).lower() for text in (name, value))
-    return own in its or its in own or value.isupper() or value.startswith(("X-", "x-", "-"))
+    return its in own or value.isupper() or value.startswith(("X-", "x-", "-", "_")) or ":" in value
 
 
 def _in_secret_file(text: str, path: str) -> Iterator[Span]:
-    for found in _ANY_SETTING.finditer(text):
+    position = 0
+    while found := _ANY_SETTING.search(text, position):
         group = "quoted" if found["quote"] else "bare"
-        value = found[group]
+        value, (start, position) = found[group], _whole(text, found.span(group))
         is_named = found[1].lower().endswith(("key", "salt", "pass", "pw", "pin")) and not is_weak(value)
         is_opaque = is_random(value) or (is_made_up(value) and value.isalnum())
         if (is_named or is_opaque) and not (is_placeholder(value) or _PLACE.match(value)):
-            yield found.span(group)
+            yield start, position
     yield from (found.span(1) for found in _WHOLE_LINE.finditer(text) if _is_secret(found[1], "", is_sure=False))
     if pattern := _LOGIN_FILES.get(path.rpartition("/")[2]):
         yield from (found.span(1) for found in pattern.finditer(text) if not is_placeholder(found[1]))

@@ -12,16 +12,14 @@ SHORTEST = 6
 
 _PLACEHOLDER = re.compile(
     r"""\*\*\* | \.\.\. | … | xxxx | \$[{(] | \{\{ | \#\{ | %\( | <% | \{[\w.\[\]'"()!:]{0,80}\}
-      | \A(?: [\W_]* | x+ | \\[nrt0] | <.*> | \[.*\] | %\w+%? | __\w+__ | @\w+@ | (?-i:\$[A-Za-z_]+|\$[A-Z_\d]+)
+      | \A(?: [\W_]* | x+ | \\[nrt0] | <.*> | \[.*\] | %\w+%? | __\w+__ | @\w+@ | (?-i:\$[A-Za-z_]+\d?|\$[A-Z_\d]+)
             | none | null | nil | undefined | true | false | yes | no | on | off | todo | tbd | n/a | string
-            | required | optional | hidden | masked | inherit | read | write )\Z
+            | function | object | number | boolean | required | optional | hidden | masked | inherit | read | write )\Z
       | (?<![a-z])(?: your | (?:insert|replace|enter)[-_ ] | [-_ ]here\Z | dummy | fake | sample )
       | placeholder | redacted | example | [-_ ]here\Z""",
     re.VERBOSE | re.IGNORECASE,
 )
-_WORDS = re.compile(
-    r"[A-Za-z][a-z]{0,14}(?:[-_. ]?[A-Z][a-z]{2,14}+|[-_. ][a-z]{1,15}+)*+|[A-Z]{1,15}(?:_[A-Z]{1,15}+)*+"
-)
+_WORD = re.compile(r"[A-Za-z][a-z_]{,14}|[A-Z_]{,15}|[A-Za-z .-]{,10}")
 _COMMON = re.compile(r"\d{0,8}|(.)\1*+|localhost|127\.0\.0\.1|sha\d+|base64|oauth2", re.DOTALL)
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 _LETTER = re.compile(r"[A-Za-z]")
@@ -35,7 +33,7 @@ def is_placeholder(value: str) -> bool:
 
 def is_weak(value: str) -> bool:
     """Whether it could as well be a word or a name in the text around it."""
-    return len(value) < SHORTEST or bool(_COMMON.fullmatch(value) or (len(value) < 16 and _WORDS.fullmatch(value)))
+    return len(value) < SHORTEST or bool(_COMMON.fullmatch(value) or _WORD.fullmatch(value))
 
 
 def is_made_up(value: str) -> bool:

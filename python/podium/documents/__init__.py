@@ -1,0 +1,1 @@
+"""Ranked search over the text, Markdown and PDF files in a folder."""

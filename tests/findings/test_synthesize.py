@@ -41,6 +41,7 @@ def titles(result):
         ({}, 2),
         ({"line": 40}, 2),
         ({"line": None}, 2),
+        ({"line": "2", "id": 1, "blocks": [2], "severity": "High"}, 2),
         ({"file": "./shop.py:5", "line": None}, 2),
         ({"quote": "2+|    return  sum( prices[1:] )"}, 2),
         ({"quote": "def total(prices):\n  return sum(prices[1:])"}, 2),
@@ -48,6 +49,7 @@ def titles(result):
         ({"quote": "return", "line": 5}, 6),
         ({"quote": "sum(prices[2:])"}, None),
         ({"quote": "..."}, None),
+        ({"quote": "db...(...)"}, None),
         ({"quote": "WHERE name ... def total"}, None),
         ({"file": "gone.py"}, None),
         ({"file": "../outside.py"}, None),
@@ -100,10 +102,10 @@ def test_a_chain_may_be_longer_than_the_stack(driver):
 @given(st.lists(st.tuples(st.sampled_from(["high", "low"]), st.sets(st.integers(-1, 7))), max_size=8))
 def test_each_finding_comes_once_after_what_blocks_it_and_blockers_come_first(graph):
     findings = [
-        Finding(str(n), severity, "", str(n), f"{n}.py", blocks=tuple(str(to) for to in sorted(edges)))
+        Finding(str(n), severity, "", str(n), f"{n}.py", blocks=tuple(map(str, sorted(edges))))
         for n, (severity, edges) in enumerate(graph)
     ]
-    faults = synthesize([("one", FindingList(findings=tuple(findings)))], Code("/", lambda paths: {}), ["-1"]).findings
+    faults = synthesize([("one", FindingList(findings=tuple(findings)))], Code("/", lambda paths: {}), "-1").findings
     reach = {n: set(edges) for n, (_, edges) in enumerate(graph)}
     for _ in graph:
         reach = {n: seen.union(*(reach.get(to, ()) for to in seen)) for n, seen in reach.items()}
@@ -119,10 +121,10 @@ def test_each_finding_comes_once_after_what_blocks_it_and_blockers_come_first(gr
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"", "holds no JSON object"),
-        (b'{"findings": [{"title": "a"', "JSON is broken"),
+        (b"", "not valid JSON"),
+        (b'{"findings": []}\n{"findings": []}', "Extra data: line 2"),
         (b'[{"title": "a", "severity": "huge", "fix": ""}]', "$.findings[0].severity"),
-        (b"\xff\xfe{\0", "not UTF-8"),
+        (b'["\xe9"]', "can't decode"),
         (json.dumps([about("a")] * 10_001).encode(), "limit is 10,000"),
     ],
     ids=range(5),

@@ -68,6 +68,7 @@ def test_the_judge_links_downgrades_and_joins_across_reports(driver):
     ("judgement", "reason"),
     [
         ({"refuted": [{"id": "F9", "reason": "No."}]}, "no finding F9"),
+        ({"refuted": [{"id": "F1", "reason": "Same."}], "duplicates": [["F1"]]}, "both refuted and a duplicate"),
         ({"entries": [{"title": "A race", "evidence": "x", "fix": "y"}]}, "Entry 1 lacks experiment"),
     ],
 )
@@ -102,14 +103,14 @@ def test_a_quote_of_removed_code_is_confirmed_against_the_base(driver):
 
 
 def test_the_deliverable_is_in_the_summary_and_whole_in_the_report(driver):
-    entry = {"title": "The slice", "experiment": "Call total([5]).", "evidence": "shop.py:2", "fix": "Drop it."}
+    entry = {"title": "The slice", "experiment": "Call total([5]).", "evidence": ["shop.py:2"], "fix": "Drop it."}
     inspect = found(notes=["The slice skips one."])
     said = convene(
         driver, "debug-blitz", "totals are low", inspect=inspect, judge={"summary": "S.", "entries": [entry]}
     )
     assert "The slice skips one." in driver.briefs["r1.judge.1"].text
     assert "1. The slice\n   Experiment: Call total([5])." in said["say"]
-    assert "**Evidence:** shop.py:2" in report(driver)
+    assert "**Evidence:** \n\n- shop.py:2" in report(driver)
 
     assert "the judge gave none" in convene(driver, "debug-blitz", "totals are low", inspect=inspect)["say"]
     assert "- The slice skips one." in report(driver)
@@ -120,7 +121,7 @@ def test_the_deliverable_is_in_the_summary_and_whole_in_the_report(driver):
     [
         (SKIPPED, "\nGO, as far as reading can show. The squad ran no tests"),
         (INJECTION, "\nGO, as far as reading can show. Weigh F1"),
-        (SKIPPED | {"blocks": ["release"]}, "NO-GO, because of F1."),
+        (SKIPPED | {"blocks": ["the release"]}, "NO-GO, because of F1."),
         (INJECTION | {"severity": "critical"}, "NO-GO, because of F1."),
         (SKIPPED | BLOCKER | {"quote": "not there"}, "NO-GO, because of F1."),
     ],
@@ -167,7 +168,7 @@ def test_a_secret_is_masked_in_briefs_the_summary_and_the_report(shop, driver):
     leak = INJECTION | {"file": "config.py"}
     findings = found(
         leak | {"title": f"Token {token} is committed", "line": 1, "quote": f'TOKEN = "{token}"'},
-        leak | {"title": f"Anyone can log in with {password}", "line": 2, "quote": 'DB_PASSWORD = "****"'},
+        leak | {"title": f"Anyone can log in with {password}", "line": None, "quote": None},
     )
     order = convene(
         driver, "devil-mode", inspect=by_lens(secret_hunter=findings), judge={"summary": f"Drop {password}."}

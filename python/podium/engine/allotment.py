@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from podium.engine.material import Material
-from podium.git.names import is_test, language
+from podium.git.names import is_generated, is_test, language
 from podium.git.repo import git
 from podium.model.squad import Lens
 
@@ -25,34 +25,38 @@ class Piece(NamedTuple):
 Parts = list[list[Piece]]
 
 
-def allot(material: Material, lenses: Mapping[str, Lens], most_parts: int, goal: str) -> dict[str, Parts]:
+def allot(
+    material: Material, lenses: Mapping[str, Lens], most_parts: int, goal: str, thorough: bool
+) -> dict[str, Parts]:
+    """Unless `thorough`, only a lens's own field is worth a further part."""
     ordinary = sorted(material.sizes.keys() - material.generated - material.skipped.keys(), key=_usual_order)
     ordinary = ordinary or sorted(material.generated)
     shared, fits = _pack(material, ordinary, most_parts)
     asked = {} if fits else _asked_about(material, ordinary, goal)
     allotted = {}
     for name, lens in lenses.items():
-        parts = shared if fits else _narrowed(material, ordinary, lens, most_parts, asked)
+        parts = shared if fits else _narrowed(material, ordinary, lens, most_parts, asked, thorough)
         # Lock files and the like are long, so they go only to those who ask, and only where there is room left.
         extras = _matching(sorted(material.generated.difference(ordinary)), lens.files)
         allotted[name] = _pack(material, extras, len(parts), parts)[0]
     return allotted
 
 
-def _usual_order(path: str) -> tuple[bool, bool, int, str]:
-    return not language(path), is_test(path), path.count("/"), path
+def _usual_order(path: str) -> tuple[bool, bool, bool, int, str]:
+    return is_generated(path), not language(path), is_test(path), path.count("/"), path
 
 
-def _narrowed(material: Material, paths: Sequence[str], lens: Lens, most_parts: int, asked: Mapping[str, int]) -> Parts:
+def _narrowed(
+    material: Material, paths: Sequence[str], lens: Lens, most_parts: int, asked: Mapping[str, int], thorough: bool
+) -> Parts:
     named, hits = set(_matching(paths, lens.files)), _hits(material, lens.words)
 
     def rank(path: str) -> tuple[int, bool, int, int]:
-        is_aside = path not in named and (is_test(path) or not language(path))
+        is_aside = is_generated(path) or (path not in named and (is_test(path) or not language(path)))
         return -asked.get(path, 0), is_aside, -(path in named) - (path in hits), -hits.get(path, 0)
 
     ranked = sorted(paths, key=rank)
-    # Each part of a change is worth reading. Of a project, only a lens's own field is worth a further part.
-    if material.is_change or not (lens.files or lens.words):
+    if thorough or not (lens.files or lens.words):
         return _pack(material, ranked, most_parts)[0]
     field = named | hits.keys() | asked.keys()
     parts, _ = _pack(material, [path for path in ranked if path in field], most_parts)

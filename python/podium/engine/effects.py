@@ -25,9 +25,16 @@ def gate_of(site: a.Site, repo: Repo, run: Run) -> Gate:
     return Gate(checkout, run.id, site.checks, run.spec.settings, site.base, site.mentions, site.final)
 
 
+_REGISTERED_BY = {
+    "podium.workflows.actions": __name__,
+    "podium.workflows.worktree_actions": "podium.engine.worktree_effects",
+    "podium.workflows.squad_actions": "podium.engine.squad_effects",
+}
+"""A hook loads only those that its run needs."""
+
+
 def carry_out(effect: a.Effect[Any], repo: Repo, run: Run) -> object:
-    """The effects of `workflows.X_actions` are registered by `engine.X_effects`, which is loaded only if needed."""
-    import_module(type(effect).__module__.replace(".workflows.", ".engine.").replace("actions", "effects"))
+    import_module(_REGISTERED_BY[type(effect).__module__])
     return perform(effect, repo, run)
 
 

@@ -21,6 +21,8 @@ def read(path: Path, needs_fields: bool = True) -> tuple[dict[str, Any], str]:
     except (OSError, UnicodeError) as error:
         raise UserError(f"{path} cannot be read as UTF-8 text: {error}.") from None
     block = _BLOCK.match(text)
+    if not needs_fields and not block and text.lstrip().startswith("---"):
+        raise UserError(f"{path}, line 1: the front matter has no closing `---`.")
     if not needs_fields and not (block and block[1].strip()):
         return {}, text[block.end() if block else 0 :]
     source, body = (block[1], text[block.end() :]) if block else (text, "")
@@ -35,7 +37,9 @@ def read(path: Path, needs_fields: bool = True) -> tuple[dict[str, Any], str]:
     except yaml.MarkedYAMLError as error:
         # The scanner notices an open quote or a missing colon only some lines later. Its context is the cause.
         mark = (isinstance(error, yaml.scanner.ScannerError) and error.context_mark) or error.problem_mark
-        raise invalid(mark.index if mark else 0, " ".join(filter(None, [error.problem, error.context]))) from None
+        why = " ".join(filter(None, [error.problem, error.context]))
+        why = "a value that starts with * has to be in quotes" if "alias" in why else why
+        raise invalid(mark.index if mark else 0, why) from None
     except yaml.reader.ReaderError as error:
         raise invalid(error.position, error.reason) from None
     if not isinstance(fields, dict):

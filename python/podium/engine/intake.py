@@ -25,7 +25,7 @@ class InvalidReport(UserError):
 def parse(message: str, ask: Ask[R]) -> R:
     if len(message) > MAX_MESSAGE:
         raise InvalidReport(f"The message is over {MAX_MESSAGE:,} characters. Send the report alone, and shorter.")
-    report: R = decode(message, ask.returns)
+    report: R = fitted(_last_object(message), ask.returns)
     if objection := ask.objection(report):
         raise InvalidReport(objection)
     if ask.masked:
@@ -35,21 +35,29 @@ def parse(message: str, ask: Ask[R]) -> R:
     return report
 
 
-def decode(message: str, returns: type[R]) -> R:
-    data = _last_object(message)
+def fitted(data: dict[str, Any], returns: type[R]) -> R:
     try:
         return msgspec.json.decode(json.dumps(data), type=returns)
     except msgspec.DecodeError as error:
         raise InvalidReport(_faults(data, returns) or line(str(error))) from None
 
 
-def _without_nulls(fields: dict[str, Any]) -> dict[str, Any]:
-    """Models write null for "nothing to say". Only for `met` is it an answer."""
-    return {name: value for name, value in fields.items() if value is not None or name == "met"}
+def tidied(fields: dict[str, Any]) -> dict[str, Any]:
+    """Slips that leave no doubt: null for "nothing to say" (only for `met` is it an answer), and `"id": 1`."""
+    found = {name: value for name, value in fields.items() if value is not None or name == "met"}
+    if type(found.get("id")) is int:
+        found["id"] = str(found["id"])
+    if isinstance(found.get("blocks"), list):
+        found["blocks"] = [str(name) if type(name) is int else name for name in found["blocks"]]
+    if isinstance(found.get("severity"), str):
+        found["severity"] = found["severity"].strip().lower()
+    if isinstance(number := found.get("line"), str | float) and re.fullmatch(r"\d{1,9}(\.0)?", str(number)):
+        found["line"] = int(float(number))
+    return found
 
 
 def _last_object(message: str) -> dict[str, Any]:
-    decoder = json.JSONDecoder(object_hook=_without_nulls, strict=False)
+    decoder = json.JSONDecoder(object_hook=tidied, strict=False)
     found: dict[str, Any] | None = None
     fault = "The message holds no JSON object."
     at = 0
@@ -76,5 +84,8 @@ def _faults(data: dict[str, Any], returns: type) -> str:
     import jsonschema  # 100 ms, which a good report need not pay
 
     errors = jsonschema.Draft202012Validator(msgspec.json.schema(returns)).iter_errors(data)
-    faults = [f"{error.json_path}: {line(error.message)}" for error in islice(errors, FAULTS_SHOWN)]
+    faults = []
+    for error in islice(errors, FAULTS_SHOWN):
+        cause = error.context[0] if error.context else error  # of "this type, or null", the first is the one meant
+        faults.append(f"{error.json_path}: {'it is empty' if cause.validator == 'pattern' else line(cause.message)}")
     return "; ".join(faults)

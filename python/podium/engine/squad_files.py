@@ -1,7 +1,7 @@
 """Squads and lenses are Markdown files: the plugin's own, and those that a project adds or lays over them."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,33 +12,46 @@ from msgspec.structs import replace
 from podium.engine import front_matter
 from podium.engine.commands import Command
 from podium.engine.target import target_of
+from podium.git import diff, spans
 from podium.git.repo import Repo
 from podium.model.errors import UserError
 from podium.model.places import PLUGIN_ROOT
 from podium.model.squad import MOST_PARTS, NAME, Assignment, Lens, Squad
-from podium.model.text import line
+from podium.model.text import line, some
 
-T = TypeVar("T")
+T = TypeVar("T", Lens, Squad)
 OWN_LENSES = ".claude/podium/specialists"
 OWN_SQUADS = ".claude/podium/squads"
 LONGEST_LENS = 20_000
+_LISTS = ("files", "words", "specialists", "more", "scope")
+_OF_AN_AGENT = ("name", "tools", "disallowedTools", "model", "color")
+"""These are passed over, so that the file of a Claude Code agent serves as a lens."""
 
 
 def assignment(repo: Repo, directory: Path, command: Command, flags: Mapping[str, str], words: str) -> Assignment:
-    library = Library(repo.root)
+    library = Library(repo.root, _from_the_branch(repo))
     if command.options["workflow"] == "route":
         squads, wanted = library.squads(), list(library.lenses)
     else:
         name = command.name
         if "squad" not in command.options:
-            name, words = [*words.split(maxsplit=1), ""][:2]
+            name, words = [*re.split(r"(?<![,\s])\s+", words, maxsplit=1), ""][:2]
             more, words = command.parse(words, needs_task=False)
             flags = {**flags, **more}
         squads = {name: _adjusted(library.pick(name), flags)}
         wanted = []
     names = dict.fromkeys([*wanted, *(name for squad in squads.values() for name in squad.specialists)])
     lenses = {name: library.lens(name) for name in names}
-    return Assignment(squads, lenses, target_of(repo, directory, words, flags.get("base")))
+    target = target_of(repo, directory, words, flags.get("base"))
+    if (late := re.match(r"--([\w-]+)", target.goal)) and late[1] in command.flags:
+        raise UserError(f"Put {late[0]} before the scope. Usage: /{command.name} {command.hint}")
+    return Assignment(squads, lenses, target, tuple(library.set_aside))
+
+
+def _from_the_branch(repo: Repo) -> set[Path]:
+    """The files that the branch's commits change. They are under review, so they must not steer it."""
+    span = spans.branch_span(repo) if (repo.root / OWN_LENSES).parent.is_dir() else None
+    return {repo.root / change.path for change in diff.changed(repo, span.old, "HEAD")} if span else set()
 
 
 def _adjusted(squad: Squad, flags: Mapping[str, str]) -> Squad:
@@ -46,13 +59,25 @@ def _adjusted(squad: Squad, flags: Mapping[str, str]) -> Squad:
     parts = flags.get("parts", str(squad.parts))
     if parts not in map(str, range(1, MOST_PARTS + 1)):
         raise UserError(f"--parts is {line(parts, 40)!r}. Give a whole number from 1 to {MOST_PARTS}.")
-    return replace(squad, specialists=tuple(dict.fromkeys(everyone)), parts=int(parts))
+    return replace(
+        squad, specialists=tuple(dict.fromkeys(everyone)), parts=int(parts), thorough=squad.thorough or "parts" in flags
+    )
 
 
 class Library:
-    def __init__(self, root: Path) -> None:
-        self.lenses = _files(PLUGIN_ROOT / "agents/specialists") | _files(root / OWN_LENSES)
-        self._commands, self._own = _files(PLUGIN_ROOT / "commands"), _files(root / OWN_SQUADS)
+    def __init__(self, root: Path, doubtful: Collection[Path] = ()) -> None:
+        """A doubtful file may add a name, which the user then has to call, but replaces none of the plugin's."""
+        self.set_aside: list[str] = []
+
+        def own(folder: str, ours: Collection[str]) -> dict[str, Path]:
+            files = _files(root / folder)
+            aside = [name for name, path in files.items() if name in ours and path in doubtful]
+            self.set_aside += [f"{folder}/{name}.md" for name in aside]
+            return {name: path for name, path in files.items() if name not in aside}
+
+        self.lenses, self._commands = _files(PLUGIN_ROOT / "agents/specialists"), _files(PLUGIN_ROOT / "commands")
+        self.lenses |= own(OWN_LENSES, self.lenses)
+        self._own = own(OWN_SQUADS, self._commands)
 
     def lens(self, name: str) -> Lens:
         if name not in self.lenses:
@@ -63,6 +88,7 @@ class Library:
             raise UserError(f"{path} must say what the specialist looks for, in {LONGEST_LENS:,} characters at most.")
         if not re.match(NAME, name):
             raise UserError(f"Rename {path}: a specialist's name is up to 40 small letters, digits and hyphens.")
+        fields = {key: value for key, value in fields.items() if key not in _OF_AN_AGENT}
         return _checked({**fields, "text": text.strip()}, Lens, str(path))
 
     def squad(self, name: str) -> Squad | None:
@@ -74,7 +100,11 @@ class Library:
             fields = {**fields, **own, **({"purpose": purpose.strip()} if purpose.strip() else {})}
         elif not fields:
             return None
-        return _checked(fields, Squad, str(place))
+        squad = _checked(fields, Squad, str(place))
+        for lens in (*squad.specialists, *squad.more):
+            if lens not in self.lenses:
+                raise UserError(f"{place}: {_unknown('specialist', lens, self.lenses, '')}")
+        return squad
 
     def squads(self) -> dict[str, Squad]:
         return {name: squad for name in self._commands | self._own if (squad := self.squad(name))}
@@ -83,8 +113,10 @@ class Library:
         """A squad by its name, or one made of the specialists in a list with commas."""
         if squad := self.squad(name):
             return squad
-        names = tuple(filter(None, name.split(",")))
-        if len(names) < 2 and name.strip(",") not in self.lenses:
+        names = tuple(name.replace(",", " ").split())
+        if squads := [one for one in names if one not in self.lenses and self.squad(one)]:
+            raise UserError(f"{squads[0]} is a squad, and a list holds only specialists. Name it alone.")
+        if len(names) < 2 and name.strip(", ") not in self.lenses:
             where = f"Your own go in {OWN_SQUADS}/NAME.md and {OWN_LENSES}/NAME.md."
             raise _unknown("squad or specialist", name, [*self.squads(), *self.lenses], where)
         return Squad(names)
@@ -94,11 +126,17 @@ def _files(folder: Path) -> dict[str, Path]:
     return {path.stem: path for path in sorted(folder.glob("[!.]*.md")) if path.stem != "README"}
 
 
-def _checked(fields: Any, kind: type[T], place: str) -> T:
+def _checked(fields: Mapping[str, Any], kind: type[T], place: str) -> T:
+    if unknown := sorted(fields.keys() - set(kind.__struct_fields__)):
+        known = ", ".join(key for key in kind.__struct_fields__ if key != "text")
+        raise UserError(f"{place} has the unknown key {some(unknown)}. The keys are {known}.")
+    lists = {key for key, value in fields.items() if isinstance(value, str) and key in _LISTS}
+    fields = {**fields, **{key: [item.strip() for item in fields[key].split(",") if item.strip()] for key in lists}}
     try:
         return msgspec.convert(fields, kind, strict=False)
     except msgspec.ValidationError as error:
-        raise UserError(f"{place} is not valid: {line(str(error).replace('$.', ''))}.") from None
+        advice = " A scope is change, release or project." if "$.scope" in str(error) else ""
+        raise UserError(f"{place} is not valid: {line(str(error).replace('$.', ''))}.{advice}") from None
 
 
 def _unknown(what: str, name: str, known: Iterable[str], advice: str) -> UserError:

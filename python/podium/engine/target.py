@@ -117,6 +117,8 @@ def _scope(places: _Places, words: str, change: _Change | None) -> tuple[tuple[s
             continue
         if change and word.start >= change.end and _change_at(places, words, word):
             raise UserError("Name only one range or pull request. To mention another, put it later in the goal.")
+        if paths and word.text == "and":
+            continue
         found = places.find(word.text)
         if not found:
             _refuse_mistake(places, word)

@@ -1,7 +1,7 @@
 """From each agent's list to one list, and what a judge's rulings make of that."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import asdict, replace
@@ -40,8 +40,8 @@ class Code(NamedTuple):
         return Files(findings, self.read, self.read_old)
 
 
-def synthesize(reports: Reports, code: Code, goals: Collection[str]) -> Synthesis:
-    """`goals` are the names under which a finding can say that it blocks the user's goal."""
+def synthesize(reports: Reports, code: Code, goal: str | None) -> Synthesis:
+    """`goal` is its name in `blocks`. None is for agents who were told of one goal, so that any name means that."""
     if (total := sum(len(report.findings) + len(report.cleared) for _, report in reports)) > MAX_FINDINGS:
         raise UserError(f"There are {total:,} findings and cleared points, and the limit is {MAX_FINDINGS:,}.")
     origins = [number for number, (_, report) in enumerate(reports) for _ in report.findings]
@@ -54,11 +54,10 @@ def synthesize(reports: Reports, code: Code, goals: Collection[str]) -> Synthesi
     named: dict[tuple[int, str | None], list[str]] = defaultdict(list)
     for index, source in enumerate(sources):
         named[origins[index], source.id].append(fault_of[index])
-    goal_names = {GOAL, *map(_folded, goals)}
 
     def blocked_by(index: int) -> Iterable[str]:
         for name in sources[index].blocks:
-            yield from named.get((origins[index], name)) or ([GOAL] if _folded(name) in goal_names else [])
+            yield from named.get((origins[index], name)) or ([GOAL] if is_goal(name, goal) else [])
 
     faults = in_order(
         [
@@ -74,6 +73,10 @@ def synthesize(reports: Reports, code: Code, goals: Collection[str]) -> Synthesi
         for agent, report in reports
     )
     return masked(Synthesis(tuple(by_id.values()), contradictions, remarks=remarks), files.secrets(sources))
+
+
+def is_goal(name: str, goal: str | None) -> bool:
+    return bool(name.strip()) if goal is None else _folded(name) in (GOAL, _folded(goal))
 
 
 def ruled(synthesis: Synthesis, rulings: Rulings) -> Synthesis:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
@@ -23,7 +24,9 @@ _WITH_LINE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:[-:]L?\d+)?")
 _GUTTER = re.compile(r"(?m)^[ ]*(?:\d*[-+ ]\||\d+[\t|:]|[-+])")
 _GAP = re.compile(r"\*{3,}|\.{3}|…")
 _LONGEST_GAP = 2_000
+_LEAST_AROUND_GAPS = 6
 _NEARBY_LINES = 3
+_TRIES = 100
 
 
 def from_root(item: Placed, root: str) -> Placed:
@@ -54,7 +57,9 @@ class _File:
         # As typed, without the margin of a listing, and with parts left out or masked.
         for parts in ([quote], [bare], _GAP.split(quote), _GAP.split(bare)):
             pieces = list(filter(None, map(_squeeze, parts)))
-            spans = [span for step in (-1, 1) if pieces and (span := _nearest(text, pieces, here, step))]
+            if sum(map(len, pieces)) < (_LEAST_AROUND_GAPS if parts[1:] else 1):
+                continue
+            spans = [span for step in (-1, 1) if (span := _nearest(text, pieces, here, step))]
             places = [(bisect_right(starts, start), bisect_right(starts, end - 1)) for start, end in spans]
             if any(first <= line <= last for first, last in places):
                 return line
@@ -68,16 +73,22 @@ def _squeeze(text: str) -> str:
 
 
 def _nearest(text: str, pieces: Sequence[str], here: int, step: int) -> tuple[int, int] | None:
-    """The first place, going one way from `here`, that has the pieces in order."""
-    head, start = pieces[0], here - 1 if step > 0 else here
-    while (start := text.find(head, start + 1) if step > 0 else text.rfind(head, 0, start + len(head) - 1)) >= 0:
-        end = start + len(head)
-        for piece in pieces[1:]:
-            if (at := text.find(piece, end, end + _LONGEST_GAP + len(piece))) < 0:
-                break
-            end = at + len(piece)
-        else:
-            return start, end
+    """The first place, going one way from `here`, that has the pieces in order. The longest is the one sought."""
+    longest = max(pieces, key=len)
+    index, at = pieces.index(longest), here - 1 if step > 0 else here
+    for _ in range(_TRIES):
+        at = text.find(longest, at + 1) if step > 0 else text.rfind(longest, 0, at + len(longest) - 1)
+        if at < 0:
+            break
+        try:
+            start, end = at, at + len(longest)
+            for piece in reversed(pieces[:index]):
+                start = text.rindex(piece, max(start - _LONGEST_GAP - len(piece), 0), start)
+            for piece in pieces[index + 1 :]:
+                end = text.index(piece, end, end + _LONGEST_GAP + len(piece)) + len(piece)
+        except ValueError:
+            continue
+        return start, end
     return None
 
 
@@ -99,15 +110,15 @@ class Files:
         return replace(source, confirmed=False)
 
     def secrets(self, sources: Iterable[Source]) -> set[str]:
-        """Those at the cited places. An agent may name one in words that no pattern would notice."""
-        cited: dict[tuple[str, bool], set[int]] = {}
+        """Those at each quote, or without one in the whole file. An agent may name one in words that hide it."""
+        cited: dict[tuple[str, bool], set[int | None]] = defaultdict(set)
         for source in sources:
-            if source.file and source.line:
-                end = source.line + (source.quote or "").count("\n") + _NEARBY_LINES
-                cited.setdefault((source.file, source.removed), set()).update(range(source.line - _NEARBY_LINES, end))
+            line, length = source.line or 0, (source.quote or "").count("\n")
+            numbers = range(line - _NEARBY_LINES, line + length + _NEARBY_LINES) if source.confirmed else [None]
+            cited[source.file or "", source.removed].update(numbers)
         found: set[str] = set()
-        for (path, removed), numbers in cited.items():
+        for (path, removed), wanted in cited.items():
             if file := (self._old if removed else self._new).get(path):
-                lines = [file.lines[n - 1] for n in sorted(numbers) if 0 < n <= len(file.lines)]
+                lines = [text for number, text in enumerate(file.lines, 1) if None in wanted or number in wanted]
                 found |= secrets_in("\n".join(lines), path)
         return found

@@ -7,6 +7,7 @@ from podium.model.squad import Span
 from podium.model.text import line
 
 _USUAL = ("main", "master", "trunk", "develop")
+_VERSIONS = ("--match=v[0-9]*", "--match=*[0-9].[0-9]*", "--match=release*")
 
 
 def branch_span(repo: Repo, base: str | None = None) -> Span | None:
@@ -23,12 +24,12 @@ def branch_span(repo: Repo, base: str | None = None) -> Span | None:
 
 
 def release_span(repo: Repo) -> Span | None:
-    """The checkout since the latest tag before HEAD, if there is one."""
+    """The checkout since the latest version's tag before HEAD, if there is one."""
     if not repo.resolve("HEAD"):
         return None
     own = [f"--exclude={tag}" for tag in repo.git("tag", "--no-column", "--points-at", "HEAD").splitlines()]
     # With --always, git answers with a hash where it would otherwise fail for lack of a tag.
-    tag = repo.git("describe", "--tags", "--abbrev=0", "--always", *own, "HEAD").strip()
+    tag = repo.git("describe", "--tags", "--abbrev=0", "--always", *_VERSIONS, *own, "HEAD").strip()
     old = repo.resolve(f"refs/tags/{tag}")
     return Span(f"changes since {line(tag)} ({old[:7]})", old) if old else None
 

@@ -44,6 +44,8 @@ class Squad(Struct, frozen=True, forbid_unknown_fields=True):
     """The most material in one brief."""
     parts: Annotated[int, Meta(ge=1, le=MOST_PARTS)] = 2
     """The most briefs for one specialist."""
+    thorough: bool = False
+    """Whether a specialist fills all its briefs even after it has read its own field."""
     decides: bool = False
     """Whether it ends in a go or no-go."""
     deliverable: Deliverable | None = None
@@ -76,3 +78,5 @@ class Assignment(Struct, frozen=True):
     squads: dict[str, Squad]
     lenses: dict[str, Lens]
     target: Target
+    set_aside: tuple[str, ...] = ()
+    """The project's replacements for the plugin's own that are not used, since the branch changes them."""

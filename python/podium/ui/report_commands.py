@@ -1,5 +1,6 @@
 """`podium show` and `podium synthesize`."""
 
+import json
 from collections.abc import Collection
 from contextlib import suppress
 from functools import partial
@@ -16,6 +17,7 @@ from podium.hosts.claude import client
 from podium.hosts.claude.session import Session
 from podium.model.errors import UserError
 from podium.model.places import REPORT_FILE
+from podium.model.text import line, some
 from podium.model.work import DEFAULT_GOAL
 
 LARGEST_LIST = 50_000_000
@@ -44,7 +46,11 @@ def synthesize(files: tuple[Path, ...], goal: str, as_json: bool) -> None:
     with suppress(UserError):
         root = Repo.find(root).root
     reports = [(path.stem, _finding_list(path)) for path in dict.fromkeys(files)]
-    found = fan_in.synthesize(reports, fan_in.Code(str(root), partial(_read_under, root)), [goal])
+    found = fan_in.synthesize(reports, fan_in.Code(str(root), partial(_read_under, root)), goal)
+    named = {name for _, report in reports for f in report.findings for name in f.blocks}
+    ids = {finding.id for _, report in reports for finding in report.findings}
+    if others := sorted(name for name in named - ids if not fan_in.is_goal(name, goal)):
+        click.echo(f"podium: the goal is {line(goal)!r}, so it does not count to block {some(others)}.", err=True)
     if as_json:
         click.echo(msgspec.json.encode({"findings": found.findings, "contradictions": found.contradictions}))
     else:
@@ -55,13 +61,12 @@ def _finding_list(path: Path) -> FindingList:
     if path.stat().st_size > LARGEST_LIST:
         raise UserError(f"{path} is over {LARGEST_LIST // 1_000_000} MB, which is too large for a list of findings.")
     try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise UserError(f"{path} is not UTF-8 text: {error}.") from None
-    try:
-        return intake.decode(f'{{"findings": {text}}}' if text.lstrip().startswith("[") else text, FindingList)
+        data = json.loads(path.read_bytes(), object_hook=intake.tidied, strict=False)
+        return intake.fitted({"findings": data} if isinstance(data, list) else data, FindingList)
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{path} is not valid JSON: {line(str(error))}.") from None
     except intake.InvalidReport as error:
-        raise UserError(f"{path} is not a list of findings. {error}") from None
+        raise UserError(f"{path} is not a list of findings: {error}") from None
 
 
 def _read_under(root: Path, names: Collection[str]) -> dict[str, str]:

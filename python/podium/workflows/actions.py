@@ -69,7 +69,7 @@ class Ask(Step[R]):
     model: str | None = None
     writes: bool = False
     masked: bool = False
-    """Whether secrets in its report are masked before that is stored."""
+    """Whether what has the look of a secret in its report is masked before that is stored."""
     objection: Callable[[R], str | None] = lambda report: None
     """What is wrong with a report that fits its schema, if anything."""
 

@@ -6,7 +6,7 @@ from typing import Any
 from podium.findings.lists import Synthesis
 from podium.model.events import Ending
 from podium.model.squad import Squad
-from podium.model.text import count, some
+from podium.model.text import count, line, some
 from podium.workflows.actions import Ask, Site
 from podium.workflows.flow import Flow
 from podium.workflows.squad_actions import (
@@ -36,8 +36,9 @@ def convene(flow: Flow, name: str, squad: Squad, preface: str = "", earlier: Map
     goal = flow.spec.assignment.target.goal
     reading = flow.do(Gather(id=flow.id("gather"), squad=squad))
     if not reading.portions:
+        left_out = f": {line(reading.outline, 400)}" if reading.size else ""
         advice = "Name a path, a range such as HEAD~3..HEAD, or a pull request such as #12."
-        return Ending("done", f"{preface}\nNothing to read in {reading.label}. {advice}".strip())
+        return Ending("done", f"{preface}\nNothing to read in {reading.label}{left_out}. {advice}".strip())
     site = Site(directory=flow.spec.root, checks=(), base=reading.checkout, last=reading.checkout)
     goal_words = "the user can do what their words are after" if goal else squad.goal
     context = {"squad": squad, "reading": reading, "task": goal, "goal_words": goal_words}
@@ -99,8 +100,10 @@ def _judge(flow: Flow, site: Site, context: Mapping[str, Any], squad: Squad, syn
     def objection(judgement: Judgement) -> str | None:
         if unknown := sorted(judgement.ids() - {fault.id for fault in synthesis.findings}):
             return f"There is no finding {some(unknown)}. Use the ids in the brief, such as F1."
+        if both := sorted({ruling.id for ruling in judgement.refuted} & set().union(*judgement.duplicates)):
+            return f"{some(both)} cannot be both refuted and a duplicate. A duplicate is still true."
         fields = ("title", *squad.deliverable.fields) if squad.deliverable else ()
-        for number, entry in enumerate(judgement.entries, 1):
+        for number, entry in enumerate(judgement.texts, 1):
             if lacking := [field for field in fields if not entry.get(field, "").strip()]:
                 return f"Entry {number} lacks {some(lacking)}."
         return None

@@ -22,8 +22,16 @@ class Inspection(FindingList, frozen=True, kw_only=True):
 
 class Judgement(Rulings, frozen=True, kw_only=True):
     summary: Text
-    entries: tuple[dict[str, str], ...] = ()
+    entries: tuple[dict[str, str | tuple[str, ...]], ...] = ()
     """Those of the squad's deliverable."""
+
+    @property
+    def texts(self) -> list[dict[str, str]]:
+        """The entries, with any list written out."""
+        return [
+            {name: text if isinstance(text, str) else "\n".join(f"- {x}" for x in text) for name, text in one.items()}
+            for one in self.entries
+        ]
 
 
 class Portion(Struct, frozen=True):
@@ -49,7 +57,7 @@ class Reading(Struct, frozen=True, kw_only=True):
     size: int
     """How many files are in scope."""
     outline: str
-    """The first of their names."""
+    """The first of their names, and if none can be read, why."""
     portions: dict[str, tuple[Portion, ...]]
 
 
@@ -84,9 +92,15 @@ class Sitting:
     preface: str = ""
 
 
+class Decision(Struct, frozen=True):
+    go: bool
+    words: str
+
+
 class Conclusion(Struct, frozen=True):
     summary: str
     synthesis: Synthesis
+    decision: Decision | None
 
 
 @dataclass(frozen=True, kw_only=True)

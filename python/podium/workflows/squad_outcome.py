@@ -1,0 +1,62 @@
+"""What a squad's sitting comes to, and the go or no-go."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from podium.findings import page
+from podium.git.names import language
+from podium.model.events import Tokens
+from podium.model.run import Run
+from podium.model.text import some
+from podium.workflows.squad_actions import Decision, Sitting
+
+OVER_BUDGET = "over the budget"
+GENERATED = "generated"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    run: Run
+    sitting: Sitting
+    """With the judge's rulings applied."""
+    unread: Mapping[str, Sequence[str]]
+    """The paths that no specialist has reported on, by the reason."""
+    drift: Sequence[str]
+    """The paths that changed while the squad was at work."""
+
+    @property
+    def headline(self) -> str:
+        return f"{self.sitting.name}: {page.tally(self.sitting.synthesis)}"
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every agent reported, on all that could be read and on all source code, as it still is."""
+        paths = (path for reason, paths in self.unread.items() if reason != GENERATED for path in paths)
+        return not (self.sitting.failures or self.drift or OVER_BUDGET in self.unread or any(map(language, paths)))
+
+    @property
+    def decision(self) -> Decision | None:
+        if not self.sitting.squad.decides:
+            return None
+        faults = self.sitting.synthesis.findings
+        if against := [fault.id for fault in faults if fault.blocker or fault.severity == "critical"]:
+            return Decision(False, f"NO-GO, because of {some(against, 8)}.")
+        if not self.is_complete:
+            return Decision(False, "NO-GO for now: no blocker was found, but the review is incomplete.")
+        high = [fault.id for fault in faults if fault.severity == "high"]
+        weigh = f" Weigh {some(high)} first." if high else ""
+        return Decision(True, f"GO, as far as reading can show.{weigh} The squad ran no tests: `podium check` does.")
+
+    @property
+    def opinions(self) -> list[tuple[str, str]]:
+        judgement = self.sitting.judgement
+        remarks = self.sitting.synthesis.remarks
+        return [("", judgement.summary)] if judgement else [(f"{one.agent}: ", one.summary) for one in remarks]
+
+    def tokens(self, step: str) -> Tokens | None:
+        spent = [tokens for one in self.run.spent.get(step, {}).values() for tokens in one.tokens.values()]
+        return sum(spent, Tokens()) if spent else None
+
+
+def field_label(field: str) -> str:
+    return field.replace("-", " ").capitalize()

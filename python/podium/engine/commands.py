@@ -40,6 +40,8 @@ class Command:
                 value, at = following[1], following.end()
             elif value is not None and not self.flags[name]:
                 raise self._misuse(f"--{name} takes no value.")
+            if f"[--{name} N]" in self.hint and not re.fullmatch(r"[1-9][0-9]{0,11}", value):
+                raise self._misuse(f"--{name} takes a whole number of 1 or more, not {line(value, 40)!r}.")
             flags[name] = value or ""
         task = arguments[at:].strip()
         if needs_task and not task and "<" in self.hint:

@@ -29,6 +29,7 @@ _REGISTERED_BY = {
     "podium.workflows.actions": __name__,
     "podium.workflows.worktree_actions": "podium.engine.worktree_effects",
     "podium.workflows.squad_actions": "podium.engine.squad_effects",
+    "podium.workflows.arena_actions": "podium.engine.arena_effects",
 }
 """A hook loads only those that its run needs."""
 
@@ -45,7 +46,7 @@ def perform(effect: a.Effect[Any], repo: Repo, run: Run) -> object:
 
 @perform.register
 def _take_stock(effect: a.TakeStock, repo: Repo, run: Run) -> a.Survey:
-    taken = snapshot.take(repo)
+    taken = snapshot.take(repo, adopt=effect.adopt)
     keep(repo, taken, effect)
     is_dirty = bool(taken.head and diff.changed(repo, taken.head, taken.tree))
     return a.Survey(taken, digest(repo, taken, run.spec.checks), is_dirty)

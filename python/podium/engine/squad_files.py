@@ -56,11 +56,10 @@ def _from_the_branch(repo: Repo) -> set[Path]:
 
 def _adjusted(squad: Squad, flags: Mapping[str, str]) -> Squad:
     everyone = squad.specialists + (squad.more if "all" in flags else ())
-    parts = flags.get("parts", str(squad.parts))
-    if parts not in map(str, range(1, MOST_PARTS + 1)):
-        raise UserError(f"--parts is {line(parts, 40)!r}. Give a whole number from 1 to {MOST_PARTS}.")
+    if (parts := int(flags.get("parts", squad.parts))) > MOST_PARTS:
+        raise UserError(f"--parts can be {MOST_PARTS} at most. To read more, name one part of the scope at a time.")
     return replace(
-        squad, specialists=tuple(dict.fromkeys(everyone)), parts=int(parts), thorough=squad.thorough or "parts" in flags
+        squad, specialists=tuple(dict.fromkeys(everyone)), parts=parts, thorough=squad.thorough or "parts" in flags
     )
 
 

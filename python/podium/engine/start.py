@@ -17,6 +17,8 @@ from podium.model.locks import locked
 from podium.model.run import Run
 from podium.model.settings import SETTINGS_FILE
 
+_BUILDS = ("build", "arena")
+
 
 @dataclass(frozen=True)
 class Teams:
@@ -46,7 +48,7 @@ def start(directory: Path, name: str, arguments: str, teams: Teams, owner: e.Own
     is_squad = command.options["workflow"] in ("squad", "route")
     assignment = squad_files.assignment(repo, directory, command, flags, task) if is_squad else None
     with locked(repo.home / "start.lock"):
-        wants_tree = command.options["workflow"] == "build" and "isolate" not in flags
+        wants_tree = command.options["workflow"] in _BUILDS and "isolate" not in flags
         rival = _rival(repo, owner) if wants_tree else None
         isolated = is_backlog or "isolate" in flags or bool(rival)
         if isolated:
@@ -99,7 +101,7 @@ def _live_runs(repo: Repo) -> list[Run]:
 
 
 def _has_tree(run: Run) -> bool:
-    return run.spec.workflow == "build" and not run.spec.isolated
+    return run.spec.workflow in _BUILDS and not run.spec.isolated
 
 
 def _is_own(run: Run, owner: e.Owner | None) -> bool:

@@ -14,7 +14,7 @@ from podium.gates.baseline import Baseline
 from podium.gates.bench import Bench, alone, unsteady
 from podium.gates.compare import Edits
 from podium.gates.names import outcomes
-from podium.gates.receipt import Outcome, Receipt
+from podium.gates.receipt import Case, Outcome, Receipt
 from podium.git import diff
 from podium.model.checks import Assessment, Check, Progress, Rewrite
 from podium.model.snapshot import Snapshot
@@ -83,9 +83,12 @@ class Gate(Bench):
             return self._assess(receipt)
         return None
 
-    def outcomes(self, assessment: Assessment, names: Iterable[str]) -> dict[str, Outcome | None]:
+    def cases(self, assessment: Assessment) -> list[Case]:
         receipt = self.store.receipt(assessment.receipt) if assessment.receipt else None
-        return outcomes(receipt.cases if receipt else (), names)
+        return receipt.cases if receipt else []
+
+    def outcomes(self, assessment: Assessment, names: Iterable[str]) -> dict[str, Outcome | None]:
+        return outcomes(self.cases(assessment), names)
 
     def base_outcomes(self, names: Iterable[str]) -> dict[str, Outcome | None]:
         receipt = self.baseline.receipt if self.base else None

@@ -10,22 +10,28 @@ from podium.gates.receipt import Case, Outcome
 
 
 def outcomes(cases: Sequence[Case], names: Iterable[str]) -> dict[str, Outcome | None]:
-    """None for a name that fits no test, or several. A function passes only if no case of it fails."""
+    return {name: outcome_of(fitting) for name, fitting in cases_named(cases, names).items()}
+
+
+def outcome_of(cases: Sequence[Case]) -> Outcome | None:
+    """None unless they are of one test. A function passes only if no case of it fails."""
+    if len({case.function for case in cases}) != 1:
+        return None
+    seen = {case.outcome for case in cases}
+    return "failed" if "failed" in seen else "passed" if "passed" in seen else "skipped"
+
+
+def cases_named(cases: Sequence[Case], names: Iterable[str]) -> dict[str, list[Case]]:
     exact, loose = defaultdict(list), defaultdict(list)
     for case in cases:
         for name in {case.id, case.function}:
             exact[name].append(case)
             for spelling in _spellings(name):
                 loose[spelling].append(case)
-    found: dict[str, Outcome | None] = {}
+    found = {}
     for name in names:
         tidy = name.strip().strip("`").removeprefix("./").removesuffix("()")
-        fitting = exact.get(tidy) or loose.get(tidy) or loose.get(_as_id(tidy), [])
-        seen = {case.outcome for case in fitting}
-        if len({case.function for case in fitting}) != 1:
-            found[name] = None
-        else:
-            found[name] = "failed" if "failed" in seen else "passed" if "passed" in seen else "skipped"
+        found[name] = exact.get(tidy) or loose.get(tidy) or loose.get(_as_id(tidy), [])
     return found
 
 

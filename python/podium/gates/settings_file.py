@@ -15,9 +15,10 @@ from yaml.reader import ReaderError
 
 from podium.model.checks import Check, Kind
 from podium.model.errors import UserError
-from podium.model.settings import SETTINGS_FILE, Settings
+from podium.model.settings import SCORES, SETTINGS_FILE, ArenaSettings, Settings
+from podium.model.squad import NAME
 
-ROLES = ("riko", "senku", "loid", "lawliet", "alphonse", "specialist", "judge", "router")
+ROLES = ("riko", "senku", "loid", "lawliet", "alphonse", "specialist", "judge", "router", "attacker", "teammate")
 MODELS = ("sonnet", "opus", "haiku", "fable", "inherit")
 
 _KIND_WORDS: dict[Kind, set[str]] = {
@@ -68,6 +69,7 @@ def parse(content: bytes) -> Settings:
         "models": _models,
         "max_iterations": lambda node, name: _number(node, name, most=Settings.max_iterations),
         "max_parallel": _number,
+        "arena": _arena,
     }
     return Settings(**_record(document, "", readers))
 
@@ -97,6 +99,25 @@ def _models(node: Node, name: str) -> dict[str, tuple[str, ...]]:
         return tuple(_choice(item, name, MODELS) for item in _items(node))
 
     return _record(node, name, dict.fromkeys(ROLES, ladder), "loid: sonnet")
+
+
+def _arena(node: Node, name: str) -> ArenaSettings:
+    def attackers(node: Node, name: str) -> dict[str, str]:
+        entries = _entries(node, name, "money: Rounding and currencies")
+        for key, value in entries.items():
+            if not re.match(NAME, key) or key == "mend":
+                raise _at(value, f"`{name}` cannot have `{key}`. Use another name, of small letters and hyphens.")
+        return {key: _text(value, f"{name}.{key}") for key, value in entries.items()}
+
+    def points(node: Node, name: str) -> int:
+        if not (has_tag(node, "int") and re.fullmatch(r"[-+]?[0-9]{1,6}", node.value)):
+            raise _at(node, f"`{name}` is {_shown(node)}. Write a whole number, without quotes.")
+        return int(node.value)
+
+    def scores(node: Node, name: str) -> dict[str, int]:
+        return _record(node, name, dict.fromkeys(SCORES, points), "high: 5")
+
+    return ArenaSettings(**_record(node, name, {"attackers": attackers, "scores": scores}, "scores: {high: 5}"))
 
 
 def _reader(annotation: Any) -> Reader:

@@ -6,7 +6,7 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from podium.git.repo import Repo
@@ -76,12 +76,17 @@ def smudge(worktree: Repo) -> None:
     worktree.git("update-index", "-q", "--ignore-submodules", "--refresh")
 
 
-def restore(worktree: Repo, old_tree: str, new_tree: str) -> None:
-    """Put back the files of `old_tree` that were changed or deleted on the way to `new_tree`."""
+def restore(
+    worktree: Repo, old_tree: str, new_tree: str, only: Sequence[str] = (), env: Mapping[str, str] = {}
+) -> None:
+    """Put back the files of `old_tree`, or `only` these, that were changed or deleted on the way to `new_tree`.
+
+    It runs filters, unless `env` turns them off.
+    """
     options = ("-r", "-z", "--name-only", "--diff-filter=a", "--ignore-submodules")
-    if paths := worktree.git("diff-tree", *options, old_tree, new_tree):
+    if paths := worktree.git("--literal-pathspecs", "diff-tree", *options, old_tree, new_tree, "--", *only):
         with tempfile.TemporaryDirectory(prefix="podium-") as scratch:
-            env = {"GIT_INDEX_FILE": f"{scratch}/index"}
+            env = {**env, "GIT_INDEX_FILE": f"{scratch}/index"}
             worktree.git("read-tree", old_tree, env=env)
             worktree.git("checkout-index", "--force", "-z", "--stdin", stdin=os.fsencode(paths), env=env)
 

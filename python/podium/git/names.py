@@ -65,6 +65,11 @@ def is_test(path: str) -> bool:
     return bool(_TEST.search(path))
 
 
+def is_attack(path: str) -> bool:
+    """Whether it is named as an arena's attackers are told to name their tests."""
+    return is_test(path) and "attack" in path.rpartition("/")[2].lower()
+
+
 def is_bookkeeping(path: str) -> bool:
     """Whether Podium or Claude Code writes `path` during a run, so that it is no part of the work."""
     # The substring tests are for speed: every tracked path comes through here.

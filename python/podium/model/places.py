@@ -4,8 +4,9 @@ import os
 from pathlib import Path
 
 PLUGIN_ROOT = Path(__file__).resolve().parents[3]
+# In a run's folder:
 REPORT_FILE = "report.md"
-"""In a run's folder."""
+FROZEN_FILE = "frozen.txt"
 
 
 def data_home() -> Path:

@@ -117,6 +117,12 @@ class Run:
             del self.agents[launched.agent]
         return attempt
 
+    @property
+    def tokens(self) -> e.Tokens:
+        """Of all the agents that have stopped so far."""
+        agents = (spent for by_agent in self.spent.values() for spent in by_agent.values())
+        return sum((tokens for spent in agents for tokens in spent.tokens.values()), e.Tokens())
+
     def spent_agents(self) -> list[e.Launched]:
         """Agents that are open with no work to do: idle teammates, and those whose step has moved on."""
         busy = {attempt.agent for attempt in self.attempts.values()}

@@ -7,6 +7,17 @@ from dataclasses import dataclass, field
 from podium.model.checks import Check
 
 SETTINGS_FILE = ".claude/podium.yaml"
+SCORES = {
+    **{"critical": 8, "high": 5, "medium": 3, "low": 1, "info": 0, "rejected": -1},  # for the attackers
+    **{"held": 5, "fixed": 2, "open": -5, "tampered": -5},  # for the builders
+}
+
+
+@dataclass(frozen=True)
+class ArenaSettings:
+    attackers: dict[str, str] = field(default_factory=dict)
+    """Names and lenses, in place of the command's own."""
+    scores: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -21,3 +32,4 @@ class Settings:
     """For each role, its model and then those to move to when it makes no progress."""
     max_iterations: int = 10
     max_parallel: int = 4
+    arena: ArenaSettings = field(default_factory=ArenaSettings)

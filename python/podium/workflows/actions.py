@@ -120,6 +120,8 @@ class TakeStock(Effect[Survey]):
     """Snapshot the checkout as the user left it, and describe the project."""
 
     returns: Any = Survey
+    adopt: bool = False
+    """Whether its new files are to be read too."""
 
 
 class Observation(Struct, frozen=True):

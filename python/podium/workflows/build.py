@@ -15,15 +15,19 @@ from podium.workflows.reports import Exploration, Plan
 from podium.workflows.summary import closing
 from podium.workflows.worktree_actions import CreateBranch
 
+NO_TASK = "Fix the faults that the attack tests show"
+"""Only an arena can have none."""
 
-def build(flow: Flow) -> Ending:
+
+def build(flow: Flow, kind: type[Loop] = Loop) -> Ending:
     spec = flow.spec
     flow.say(*narration.banner(flow.run))
-    survey = flow.do(TakeStock(id=flow.id("base")))
+    survey = flow.do(TakeStock(id=flow.id("base"), adopt=not spec.task))
     if spec.isolated and survey.snapshot.head:
         branch = flow.do(CreateBranch(id=flow.id("branch"), start=survey.snapshot.head))
         flow.say(*narration.start_point(survey, branch))
-        delivery = isolation.carry_out(flow, branch, line(spec.task, 72), partial(_prepare, flow, survey))
+        title = line(spec.task or NO_TASK, 72)
+        delivery = isolation.carry_out(flow, branch, title, partial(_prepare, flow, survey), kind=kind)
         return _ending_on(branch, flow, delivery)
     site = Site(directory=spec.root, checks=spec.checks, base=survey.snapshot, last=survey.snapshot)
     base_check = RunChecks(id=flow.id("check", 0), title="Check the base", site=site, on_base=True)
@@ -32,7 +36,7 @@ def build(flow: Flow) -> Ending:
     if "exploration" in context and proposal.is_wanted(flow, base):
         site, base = proposal.settle(flow, site, base, context["exploration"])
     flow.say(*narration.base_state(base))
-    outcome = Loop(flow, site, planned, context, base).run()
+    outcome = kind(flow, site, planned, context, base).run()
     flow.board.phase = "complete"
     return closing(flow, outcome)
 
@@ -45,10 +49,10 @@ def _prepare(flow: Flow, survey: Survey, site: Site, base_check: RunChecks) -> t
         flow.say(deep_dive.notice)
         context["deep_dive"] = deep_dive.text
 
-    if "quick" in spec.flags:
+    if "quick" in spec.flags or not spec.task:
         flow.board.gates |= {"exploration": "skipped", "planning": "skipped"}
-        flow.say("Quick run: no exploration or planning. The task is the one criterion.")
-        planned = Planned(plan_of_task(spec.task), heard=0)
+        flow.say(*(["Quick run: no exploration or planning. The task is the one criterion."] if spec.task else []))
+        planned = Planned(plan_of_task(spec.task or NO_TASK), heard=0)
     else:
         flow.say("Delegating to Riko for exploration...")
         if site.checks or site.isolated:

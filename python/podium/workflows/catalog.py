@@ -7,6 +7,7 @@ from podium.workflows.flow import Flow, replay
 
 WORKFLOWS = {
     "build": "build:build",
+    "arena": "arena:arena",
     "backlog": "backlog:backlog",
     "deep-dive": "deep_dive:deep_dive",
     "squad": "squad:squad",

@@ -34,7 +34,9 @@ Prepare = Callable[[Site, RunChecks], tuple[Planned, Mapping[str, Any]]]
 """Gives the plan and the briefs' context. It may start the step that sets the worktree up, to plan meanwhile."""
 
 
-def carry_out(flow: Flow, branch: str, title: str, prepare: Prepare, landing: Turns | None = None) -> Delivery:
+def carry_out(
+    flow: Flow, branch: str, title: str, prepare: Prepare, landing: Turns | None = None, kind: type[Loop] = Loop
+) -> Delivery:
     """Cut a worktree, build in it, land the change and leave. `landing` orders those who share the branch."""
     made = flow.do(CutWorktree(id=flow.id("cut"), branch=branch, name=flow.key or "build"))
     site = Site(
@@ -44,7 +46,7 @@ def carry_out(flow: Flow, branch: str, title: str, prepare: Prepare, landing: Tu
     try:
         planned, context = prepare(site, set_up)
         base = flow.do(set_up)
-        loop = Loop(flow, _settle(flow, site, base), planned, context, base)
+        loop = kind(flow, _settle(flow, site, base), planned, context, base)
         if not flow.ticket:
             flow.say(*narration.base_state(base))
         delivery = _deliver(flow, loop, branch, title, landing)
@@ -108,7 +110,7 @@ def _catch_up(flow: Flow, loop: Loop, branch: str) -> bool:
 
 def _park(flow: Flow, outcome: Outcome) -> Delivery | None:
     """Others build on what a ticket lands, so it has to be proven. A single build's doubts go to the user."""
-    if outcome.gave_up:
+    if outcome.gave_up or outcome.is_needless:
         return Delivery(outcome=outcome, obstacle=outcome.gave_up)
     if flow.ticket and (reason := doubt(outcome)):
         return Delivery(outcome=outcome, obstacle=f"Reviewed, but not proven: {reason}")

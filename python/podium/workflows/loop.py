@@ -8,10 +8,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from podium.model.checks import Assessment, Problem, Weakening
+from podium.model.snapshot import Snapshot
 from podium.model.text import line, some
 from podium.model.work import Finding, blocking
 from podium.workflows import conflicts, narration, verdict
-from podium.workflows.actions import Ask, Hold, MatchTests, Site
+from podium.workflows.actions import Ask, Hold, MatchTests, Observation, Site
 from podium.workflows.flow import Flow, GateStatus, Stuck, Waiting
 from podium.workflows.planning import Planned, ask_for_plan
 from podium.workflows.reports import Implementation, Plan, Review, Verification
@@ -40,6 +41,11 @@ class Outcome(Struct, frozen=True, kw_only=True):
     ours: list[str]
     theirs: list[str]
     iterations: int
+    account: list[str] = []
+    """A further section for the summary."""
+    doubt: str | None = None
+    is_needless: bool = False
+    """Whether there turned out to be nothing to change."""
 
 
 class Loop:
@@ -71,11 +77,21 @@ class Loop:
 
     def run(self) -> Outcome:
         """It can be called again, when an accepted change has had to move to another base."""
-        limit = self.flow.spec.settings.max_iterations
-        while self.iteration < limit:
+        while not (reason := self._exhausted()):
             if outcome := self.attempt():
                 return outcome
-        return self.outcome(f"The limit of {limit} iterations was reached.")
+        return self.outcome(reason)
+
+    def _exhausted(self) -> str | None:
+        limit = self.flow.spec.settings.max_iterations
+        return f"The limit of {limit} iterations was reached." if self.iteration >= limit else None
+
+    def _after_work(self, before: Snapshot, seen: Observation) -> None:
+        """For a subclass to act on what Loid has just done."""
+
+    def _demands(self, assessment: Assessment) -> tuple[Problem, ...]:
+        """What a subclass asks of a checked tree, beyond the checks."""
+        return ()
 
     def attempt(self) -> Outcome | None:
         """One iteration. None if it takes another."""
@@ -121,7 +137,7 @@ class Loop:
         """One turn of Loid's. False if he could not do the work and the user has had to step in."""
         flow, watch = self.flow, self.watch
         flow.board.enter("implementation")
-        watch.look("before", self.iteration)
+        before = watch.look("before", self.iteration).snapshot
         if watch.heard > self.planned.heard:
             self._revise_plan()
         flow.say(*narration.implementation(self.iteration, flow.spec.settings.max_iterations, self.feedback))
@@ -129,6 +145,7 @@ class Loop:
         self.work = flow.do(ask)
         self.message = self.work.commit or self.message
         seen = watch.look("after", self.iteration, adopt=True)
+        self._after_work(before, seen)
         denied = flow.run.results[ask.id].event.denied
         if denied and (not seen.touched or self.work.status == "blocked"):
             reason = f"Loid was refused permission to use {some(denied)}. Allow it, or accept edits."
@@ -161,9 +178,10 @@ class Loop:
             return Feedback(problems=tuple(map(conflicts.problem, unresolved)))
         self.watch.site = replace(self.watch.site, final=False)
         self.assessment = self.watch.assess("check", self.iteration) if self.watch.ours else None
-        if self.assessment is None or self.assessment.verdict == "failed":
+        problems = self.assessment.problems + self._demands(self.assessment) if self.assessment else (NO_CHANGE,)
+        if self.assessment is None or problems:
             gates["implementation"] = "failed"
-            return replace(self.feedback, problems=self.assessment.problems if self.assessment else (NO_CHANGE,))
+            return replace(self.feedback, problems=problems)
         gates["implementation"] = "passed"
         if not self.judged or self._is_open(self.judged, self.assessment, fresh):
             self.judged = self._judge(self.assessment)

@@ -27,13 +27,13 @@ def banner(run: Run) -> list[str]:
         layout = [f"SEQUENTIAL MODE: {run.mode_reason}"]
     return [
         f"Podium {spec.options['title']} initialized.",
-        f"Task: {line(spec.task)}",
+        f"Task: {line(spec.task) or 'attack this branch'}",
         f"Max Iterations: {limit}",
         f"Mode: {run.mode} (team_available={str(available).lower()}, force_sequential={str(forced).lower()})",
         *layout,
         f"Checks: {some([check.run for check in spec.checks if not check.withheld]) or 'none found'}",
         *spec.notices,
-        f"Current Phase: {'implementation' if 'quick' in spec.flags else 'exploration'}",
+        f"Current Phase: {'implementation' if 'quick' in spec.flags or not spec.task else 'exploration'}",
         f"Iteration: 1/{limit}",
     ]
 

@@ -18,6 +18,8 @@ def doubt(outcome: Outcome) -> str | None:
     """Why an accepted change still lacks proof."""
     assert outcome.assessment
     assert outcome.judged
+    if outcome.doubt:
+        return outcome.doubt
     if outcome.assessment.verdict != "passed":
         return line("; ".join(problem.detail for problem in outcome.assessment.doubts), 400)
     if outcome.judged.verification is not True and all(p.standing == "for you to check" for p in outcome.proofs):
@@ -27,6 +29,8 @@ def doubt(outcome: Outcome) -> str | None:
 
 def closing(flow: Flow, outcome: Outcome, whereabouts: str | None = None) -> Ending:
     """`whereabouts` says where the work is, if not in the user's tree."""
+    if outcome.is_needless:
+        return Ending("done", "\n".join([*outcome.account, "Nothing was changed."]))
     if outcome.gave_up:
         still = f" Still open: {some(outcome.feedback.headlines, 3)}." if outcome.feedback else ""
         ending = Ending("failed", "", outcome.gave_up + still)
@@ -45,7 +49,7 @@ def closing(flow: Flow, outcome: Outcome, whereabouts: str | None = None) -> End
         word, gates = "VERIFIED", "All gates passed" + (", with your override" if overridden else "")
         last = ["All phases completed successfully.", "", MARKER]
     sections = [
-        flow.unsaid,
+        outcome.account or flow.unsaid,
         _review(outcome),
         _verification(outcome, word),
         section(

@@ -1,6 +1,7 @@
 """Follow a directory through a run, and tell the implementer's edits from everyone else's."""
 
 import math
+from collections.abc import Collection
 from functools import partial
 
 from msgspec.structs import replace
@@ -20,6 +21,7 @@ class Watch:
         self.heard = 0
         """How many notes the user had added by the latest look."""
         self._ours: set[str] = set()
+        self._newly_ours: set[str] = set()
         self._theirs: set[str] = set()
         self._undone: set[str] = set()
 
@@ -50,11 +52,17 @@ class Watch:
             self.flow.do(Hold(id=f"{observe.id}-hold", reason=reason))
             observe = observing(id=f"{observe.id}-again")
             seen = self.flow.do(observe)
+        self._newly_ours = set(seen.touched) - self._ours
         (self._ours if adopt else self._theirs).update(seen.touched)
         self._undone = self._undone.difference(seen.touched).union(seen.restored)
         self.seen, self.site = seen, replace(self.site, last=seen.snapshot)
         self.heard = self.flow.run.results[observe.id].heard
         return seen
+
+    def disown(self, paths: Collection[str]) -> None:
+        """These edits were taken for an agent's, and the user says that they are theirs."""
+        self._theirs.update(paths)
+        self._ours -= set(paths) & self._newly_ours
 
     def assess(self, name: str, iteration: int) -> Assessment:
         """The receipt for the tree as it is now. The checks run only if none fits."""

@@ -21,6 +21,8 @@ class Function:
     code: Code
     """From its first attribute to its end, with its name blank."""
     in_skipped_group: bool
+    span: tuple[int, int]
+    """Where it is in its file."""
 
     @property
     def id(self) -> str:
@@ -84,6 +86,6 @@ def outline(path: str, text: str) -> list[Function]:
         indent = text[text.rfind("\n", 0, start) + 1 : start] if language.indented else ""
         source, masked = (f"{indent}{whole[before]} {whole[after]}" for whole in (text, code.masked))
         nameless = Code(language, source[: len(masked.rstrip())], masked.rstrip())
-        functions.append(Function(path, names, is_test, nameless, scope.is_skipped))
+        functions.append(Function(path, names, is_test, nameless, scope.is_skipped, (start, end)))
     # In Python a later definition silently replaces an earlier one.
     return list({one.names: one for one in functions}.values()) if language.indented else functions

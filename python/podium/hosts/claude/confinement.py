@@ -28,13 +28,10 @@ class Confinement(NamedTuple):
 
     @classmethod
     def of(cls, marker: Marker | None, step: str | None) -> "Confinement | None":
-        """From the head of the step's brief, which is far quicker to read than the journal."""
         if not (marker and step):
             return None
         records = Path(marker.common, "podium")
-        brief = records / "runs" / step.partition(".")[0] / f"{step}.md"
-        found = brief.exists() and re.search(rb"^Directory: (.*)$", brief.read_bytes(), re.MULTILINE)
-        directory = Path(os.fsdecode(found[1]) if found else marker.root)
+        directory = directory_of(records / "runs" / step.partition(".")[0] / f"{step}.md") or Path(marker.root)
         return cls(directory, Path(marker.root), records) if worktrees_home() in directory.parents else None
 
     def before(self, payload: Payload) -> Answer | None:
@@ -100,6 +97,12 @@ class Confinement(NamedTuple):
         absolute = [found[0].replace("\\ ", " ").replace("$HOME", "~", 1) for found in named]
         climbing = (shell_text.located(text, directory) for text in _CLIMBING.findall(command))
         return [*(shell_text.located(text, directory) for text in absolute), *filter(_is_a_real_place, climbing)]
+
+
+def directory_of(brief: Path) -> Path | None:
+    """A step's, from its brief, which is far quicker to read than the journal."""
+    found = brief.exists() and re.search(rb"^Directory: (.*)$", brief.read_bytes(), re.MULTILINE)
+    return Path(os.fsdecode(found[1])) if found else None
 
 
 def _is_a_real_place(path: Path) -> bool:

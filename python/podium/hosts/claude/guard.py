@@ -8,7 +8,7 @@ from pathlib import Path
 
 from podium.hosts.claude.payload import EDIT_TOOLS, Agent, Answer, Payload
 
-EDITORS = {"loid"}
+EDITORS = {"loid", "attacker"}
 READERS = {"specialist"}
 
 _GIT = r"(?:^|[;&|({`\n]|\b(?:if|then|else|do|env|time|xargs|sudo|command)\s)\s*(?:\w+=\S*\s+)*(?:\S*/)?git"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from podium.hosts.claude import guard
 from podium.hosts.claude.confinement import Confinement
-from podium.hosts.claude.payload import Agent, Answer, Payload
+from podium.hosts.claude.payload import EDIT_TOOLS, Agent, Answer, Payload
 from podium.hosts.claude.session import Session
 from podium.model.errors import UserError
 
@@ -37,7 +37,9 @@ def route(payload: Payload, session: Session) -> Answer | None:
         return expand(payload, session)
     agent = None if payload.from_lead else payload.agent()
     if payload.event == "PreToolUse" and not (payload.from_lead and payload.tool == "Agent"):
-        return guard.inspect(payload, agent) or _confine(payload, session, agent)
+        return (
+            guard.inspect(payload, agent) or _guard_arena(payload, session, agent) or _confine(payload, session, agent)
+        )
     if payload.from_lead:
         return _for_lead(payload, session)
     if payload.event == "PermissionRequest":
@@ -45,6 +47,20 @@ def route(payload: Payload, session: Session) -> Answer | None:
     if payload.event in ("SubagentStop", "Stop", "StopFailure"):
         return _for_agent(payload, session, agent)
     return None
+
+
+def _guard_arena(payload: Payload, session: Session, agent: Agent | None) -> Answer | None:
+    if not (agent and agent.step and payload.tool in EDIT_TOOLS):
+        return None
+    from podium.hosts.claude import arena_guard
+
+    if marker := session.marker():
+        common = Path(marker.common)
+    else:  # a pane is a client of its own
+        from podium.git.repo import Repo
+
+        common = Repo.find(payload.cwd).common
+    return arena_guard.inspect(payload, agent, common / "podium" / "runs" / agent.step.partition(".")[0])
 
 
 def _confine(payload: Payload, session: Session, agent: Agent | None) -> Answer | None:

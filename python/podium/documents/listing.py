@@ -33,13 +33,16 @@ def scan(folder: Path) -> tuple[dict[str, str], dict[str, str]]:
             ignored |= {prefix + path for path in _ignored(folder / prefix)}
         for name, entry in entries.items():
             path = prefix + name
-            if name.startswith(".") or path in ignored:
+            if name.startswith("."):
                 continue
+            is_ignored = path in ignored or prefix.removesuffix("/") in ignored
             try:
                 if entry.is_dir(follow_symlinks=False):
                     if name not in _PACKAGES:
                         pending.append(path + "/")
-                elif _is_document(name) and entry.is_file(follow_symlinks=False):
+                        ignored |= {path} if is_ignored else set()
+                # Git is often told to ignore PDFs only because they are large.
+                elif (name.lower().endswith(".pdf") or not is_ignored) and _is_document(name) and entry.is_file(follow_symlinks=False):
                     status = entry.stat()
                     # The change time also shows a mended permission, and a copy that kept the old date.
                     stamps[path] = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

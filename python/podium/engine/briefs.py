@@ -28,7 +28,10 @@ def write(live: Live, ask: Ask[Any]) -> Path:
     """The brief's file, rendered only if the run has gained something that it should hold."""
     run = live.run
     path = live.folder / f"{ask.id}.md"
-    stamp, edition = path.with_suffix(".edition"), f"{len(run.notes)} {ask.id in run.last_loss}"
+    stamp, edition = (
+        path.with_suffix(".edition"),
+        f"{len(run.notes)} {ask.id in run.last_loss} {bool(live.partner(ask))}",
+    )
     if not (path.exists() and stamp.exists() and stamp.read_text() == edition):
         path.write_text(render(live, ask), encoding="utf-8", errors="replace", newline="")
         stamp.write_text(edition)
@@ -51,6 +54,8 @@ def render(live: Live, ask: Ask[Any]) -> str:
             step=ask,
             notes=live.run.notes,
             retry=ask.id in live.run.last_loss,
+            continued=bool(live.partner(ask)),
+            podium=shlex.quote(str(launcher())),
             check_command=check_command(ask),
             patch=patch,
             material=lambda name: (live.folder / name).read_bytes().decode(),

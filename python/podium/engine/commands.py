@@ -56,6 +56,7 @@ class Command:
 
 def load(name: str) -> Command:
     files = {path.stem: path for path in (PLUGIN_ROOT / "commands").glob("*.md") if path.stem != "podium"}
+    files |= {path.parent.name: path for path in (PLUGIN_ROOT / "skills").glob("*/SKILL.md")}
     name = name.removeprefix("/").removeprefix("podium:")
     if name not in files:
         raise UserError(f"Unknown command {line(name, 40)!r}. The commands are {', '.join(sorted(files))}.")

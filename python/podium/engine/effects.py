@@ -13,6 +13,7 @@ from podium.gates.gate import Gate
 from podium.git import aside, diff, snapshot
 from podium.git.names import is_secret_like, readable
 from podium.git.repo import Repo
+from podium.model.places import REPORT_FILE
 from podium.model.run import Run
 from podium.model.snapshot import Snapshot
 from podium.workflows import actions as a
@@ -117,6 +118,17 @@ def _read_deep_dive(effect: a.ReadDeepDive, repo: Repo, run: Run) -> a.DeepDive:
 @perform.register
 def _write_deep_dive(effect: a.WriteDeepDive, repo: Repo, run: Run) -> str:
     return deep_dive_file.write(repo, effect.of, effect.body)
+
+
+@perform.register
+def _write_report(effect: a.WriteReport, repo: Repo, run: Run) -> str:
+    return write_report(repo, run, effect.text)
+
+
+def write_report(repo: Repo, run: Run, text: str) -> str:
+    path = repo.run_folder(run.id) / REPORT_FILE
+    path.write_text(text, encoding="utf-8")
+    return str(path.relative_to(repo.root) if path.is_relative_to(repo.root) else path)
 
 
 def keep(repo: Repo, taken: Snapshot, effect: a.Effect[Any]) -> None:

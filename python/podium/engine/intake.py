@@ -3,12 +3,12 @@
 import json
 import re
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 
 from podium.model.errors import UserError
-from podium.model.text import line
+from podium.model.text import inert, line
 from podium.workflows.actions import Ask
 
 R = TypeVar("R")
@@ -25,6 +25,10 @@ class InvalidReport(UserError):
 def parse(message: str, ask: Ask[R]) -> R:
     if len(message) > MAX_MESSAGE:
         raise InvalidReport(f"The message is over {MAX_MESSAGE:,} characters. Send the report alone, and shorter.")
+    if ask.returns is str:
+        if not message.strip():
+            raise InvalidReport("The message is empty.")
+        return cast(R, inert(message).strip())
     report: R = fitted(_last_object(message), ask.returns)
     if objection := ask.objection(report):
         raise InvalidReport(objection)

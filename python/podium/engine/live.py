@@ -86,6 +86,13 @@ class Live:
             raise UserError(f"Run {self.run.id} has no step {line(id)}. Steps that are due: {due}.")
         return found
 
+    def partner(self, ask: Ask[Any]) -> e.Launched | None:
+        """The agent that is to go on with this step. With none, a new one is started and told what went before."""
+        run = self.run
+        launched = run.launches.get(ask.follows or "") if ask.follows in run.results else None
+        is_gone = not launched or ask.id in run.last_loss or (launched.teammate and launched.agent not in run.agents)
+        return None if is_gone else launched
+
     def advance(self) -> None:
         """Do the engine's own share of what is due, and end the run if its workflow has ended."""
         while not self.run.ending:

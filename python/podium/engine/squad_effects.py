@@ -8,7 +8,7 @@ from pathlib import Path
 
 from podium.engine.allotment import Piece, allot
 from podium.engine.digest import digest
-from podium.engine.effects import keep, perform
+from podium.engine.effects import keep, perform, write_report
 from podium.engine.scope import Scope, unread
 from podium.findings import fan_in
 from podium.findings.lists import Synthesis
@@ -18,7 +18,6 @@ from podium.gates import output
 from podium.git import diff, snapshot
 from podium.git.names import readable
 from podium.git.repo import Repo
-from podium.model.places import REPORT_FILE
 from podium.model.run import Run
 from podium.model.snapshot import Snapshot
 from podium.model.text import some
@@ -97,7 +96,5 @@ def _conclude(effect: a.Conclude, repo: Repo, run: Run) -> a.Conclusion:
     outcome = Outcome(run, sitting, missed, drift)
     listing = "".join(f"{reason}\t{path}\n" for reason, paths in missed.items() for path in paths)
     (folder / "unread.txt").write_text(listing, encoding="utf-8")
-    path = folder / REPORT_FILE
-    path.write_text(report(outcome), encoding="utf-8")
-    shown = path.relative_to(repo.root) if path.is_relative_to(repo.root) else path
-    return a.Conclusion(summary(outcome, str(shown)), sitting.synthesis, outcome.decision)
+    path = write_report(repo, run, report(outcome))
+    return a.Conclusion(summary(outcome, path), sitting.synthesis, outcome.decision)

@@ -35,9 +35,12 @@ def start(directory: Path, name: str, arguments: str, teams: Teams, owner: e.Own
 
     command = commands.load(name)
     flags, task = command.parse(arguments)
-    repo = Repo.find(directory)
+    is_team = command.options["workflow"] == "team"
+    if is_team and not task:
+        raise UserError("A team starts with its plan: see `podium team write_plan`.")
+    repo = Repo.around(directory) if is_team else Repo.find(directory)
     settings = load_settings(repo.root)
-    checks = find_checks(repo.root, settings)
+    checks = () if is_team else find_checks(repo.root, settings)
     mode, reason = _mode(command, flags, teams)
     is_backlog = command.options["workflow"] == "backlog"
     tickets = backlog_file.tickets_of(task, directory) if is_backlog else ()

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from podium.model.errors import UserError
+from podium.model.places import INBOX
 
 # Hooks and the file system monitor are project code, which only a Bash call may run.
 _SAFE = ("-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false")
@@ -84,6 +85,16 @@ class Repo:
             raise UserError(f"{directory} is not a git repository. Run `git init` there, then retry.") from None
         root, common = found.splitlines()
         return cls(Path(root), Path(common))
+
+    @classmethod
+    def around(cls, directory: Path, *, create: bool = True) -> Repo:
+        """As `find`, but a folder without git will do. It keeps Podium's records in its inbox."""
+        places = (directory.resolve(), *directory.resolve().parents)
+        if not any((place / ".git").exists() for place in places):
+            root = next((place for place in places if (place / INBOX / "podium").is_dir()), None)
+            if root or create:
+                return cls(root or places[0], (root or places[0]) / INBOX)
+        return cls.find(directory)
 
     @property
     def home(self) -> Path:

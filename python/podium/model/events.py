@@ -9,6 +9,7 @@ from msgspec.structs import astuple
 from podium.model.checks import Check
 from podium.model.settings import Settings
 from podium.model.squad import Assignment
+from podium.model.team import AnyMove
 from podium.model.work import Ticket
 
 Mode = Literal["team", "sequential"]
@@ -146,6 +147,12 @@ class Overridden(Event, frozen=True):
     passed: bool
 
 
+class Moved(Event, frozen=True):
+    """The lead of an ad-hoc team has done this."""
+
+    move: AnyMove
+
+
 class Told(Event, frozen=True):
     text: str
 
@@ -189,6 +196,7 @@ AnyEvent = (
     | Lost
     | GaveUp
     | Overridden
+    | Moved
     | Told
     | FellBack
     | Nudged

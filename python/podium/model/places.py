@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 PLUGIN_ROOT = Path(__file__).resolve().parents[3]
+INBOX = ".podium"
 # In a run's folder:
 REPORT_FILE = "report.md"
 FROZEN_FILE = "frozen.txt"

@@ -1,7 +1,7 @@
 """A run: its events, and the state that they add up to."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -45,6 +45,10 @@ class Run:
         self.given_up: dict[str, str] = {}
         self.agents: dict[str, e.Launched] = {}
         """Those that are still open in the host."""
+        self.launches: dict[str, e.Launched] = {}
+        """The latest agent of each step, for as long as the host can still reach it."""
+        self.origins: dict[str, str] = {}
+        """Each agent's first step, by which the host goes on knowing it."""
         self.spent: dict[str, dict[str, e.Spent]] = {}
         """By step and agent. A step that was started again has had several."""
         self.notes: list[str] = []
@@ -57,18 +61,21 @@ class Run:
 
     def apply(self, event: e.AnyEvent) -> None:
         self.events.append(event)
-        if isinstance(event, e.Began | e.Reported | e.Overridden | e.Told | e.Resumed):
+        if isinstance(event, e.Began | e.Reported | e.Overridden | e.Moved | e.Told | e.Resumed):
             self.nudges, self.interjected = 0, False
         match event:
             case e.Owned(owner):
                 if self.owner and self.owner.pid != owner.pid:
                     self.agents.clear()
+                    self.launches.clear()
                 self.owner = owner
             case e.Announced(steps):
                 self.announced |= dict.fromkeys(steps, len(self.notes))
             case e.Began(step, locked):
                 self.attempts[step] = Attempt(event.at, len(self.notes), locked)
             case e.Launched(step, agent, teammate):
+                self.launches[step] = event
+                self.origins.setdefault(agent, step)
                 if step in self.attempts:
                     self.attempts[step].agent = agent
                 # A fast agent can finish before the host says that it has begun.
@@ -123,10 +130,16 @@ class Run:
         agents = (spent for by_agent in self.spent.values() for spent in by_agent.values())
         return sum((tokens for spent in agents for tokens in spent.tokens.values()), e.Tokens())
 
-    def spent_agents(self) -> list[e.Launched]:
+    def origin_of(self, step: str) -> str:
+        attempt = self.attempts.get(step)
+        return self.origins.get(attempt.agent or "", step) if attempt else step
+
+    def spent_agents(self, retained: Collection[str] = ()) -> list[e.Launched]:
         """Agents that are open with no work to do: idle teammates, and those whose step has moved on."""
         busy = {attempt.agent for attempt in self.attempts.values()}
-        return [launched for agent, launched in self.agents.items() if agent not in busy]
+        return [
+            launched for agent, launched in self.agents.items() if agent not in busy and launched.step not in retained
+        ]
 
 
 def run_of(step: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from podium.model.errors import UserError
-from podium.ui import check_commands, clean_command, report_commands, run_commands
+from podium.ui import check_commands, clean_command, report_commands, run_commands, team_commands
 
 
 class Podium(click.Group):
@@ -20,7 +20,7 @@ class Podium(click.Group):
             ctx.exit(2)
 
 
-_MODULES = (run_commands, check_commands, report_commands, clean_command)
+_MODULES = (run_commands, check_commands, report_commands, team_commands, clean_command)
 
 
 @click.group(cls=Podium, commands=[command for module in _MODULES for command in module.COMMANDS])

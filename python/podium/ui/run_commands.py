@@ -2,8 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import click
@@ -16,14 +15,12 @@ from podium.git.repo import Repo
 from podium.hosts.claude import client, orders
 from podium.hosts.claude.session import Session
 from podium.model.errors import UserError
-from podium.model.events import Announced
 from podium.model.run import run_of
+from podium.ui.inbox import file_option, text_of
 from podium.workflows.actions import Ask
 
-INBOX = ".podium"
 STATE_FILES = (".claude/team-orchestration.local.md", ".claude/orchestration.local.md")
 
-file_option = click.option("--file", type=click.Path(dir_okay=False, path_type=Path), help="Read the text from here.")
 run_argument = click.argument("run", required=False)
 
 
@@ -32,15 +29,7 @@ def _open(run: str | None) -> AbstractContextManager[Live]:
 
 
 def _print_next(live: Live, *, again: bool = True) -> None:
-    """Without `again`, a step that the lead was handed before is taken to be under way."""
-    order = orders.order(live)
-    news = orders.news(order, live)
-    if not again:
-        order["waiting"] += [call["step"] for call in order["dispatch"] if call["step"] not in news]
-        order["dispatch"] = [call for call in order["dispatch"] if call["step"] in news]
-    if news:
-        live.append(Announced(news))
-    click.echo(json.dumps(order, ensure_ascii=False))
+    click.echo(json.dumps(orders.handed_over(live, again=again), ensure_ascii=False))
 
 
 def _print_result(live: Live) -> None:
@@ -49,19 +38,6 @@ def _print_result(live: Live) -> None:
         click.echo(describe(live))
     else:
         _print_next(live)
-
-
-@contextmanager
-def _text(file: Path | None) -> Iterator[str]:
-    """A file's text, or standard input. A file that the lead left in the inbox goes once it has been taken in."""
-    try:
-        yield (file.read_bytes() if file else sys.stdin.buffer.read()).decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise UserError(f"{file or 'Standard input'} is not UTF-8 text: {error}.") from None
-    if file and file.parent.name == INBOX:
-        file.unlink()
-        with suppress(OSError):
-            file.parent.rmdir()
 
 
 class Start(click.Command):
@@ -80,7 +56,7 @@ def start(ctx: click.Context, file: Path | None, command: str, words: tuple[str,
     """Begin a run of a slash command, and print its first steps."""
     arguments = [*words, *ctx.meta["task"]]
     if file:
-        with _text(file) as text:
+        with text_of(file) as text:
             repo, id = client.begin(Path.cwd(), command, " ".join([*arguments, text]), Session.current())
     else:
         repo, id = client.begin(Path.cwd(), command, " ".join(arguments), Session.current())
@@ -113,7 +89,7 @@ def brief(step: str) -> None:
 @click.argument("step")
 def report(file: Path | None, step: str) -> None:
     """File an agent's last message, from standard input, and print what is due."""
-    with _text(file) as message, _open(run_of(step)) as live:
+    with text_of(file) as message, _open(run_of(step)) as live:
         live.report(step, message)
         _print_next(live)
 
@@ -123,7 +99,7 @@ def report(file: Path | None, step: str) -> None:
 @run_argument
 def tell(file: Path | None, run: str | None) -> None:
     """Add the user's words to a run, from standard input. They outrank the plan."""
-    with _text(file) as words, _open(run) as live:
+    with text_of(file) as words, _open(run) as live:
         live.tell(words)
         _print_next(live, again=False)
 

@@ -61,13 +61,15 @@ class Step(Action[R]):
 
 @dataclass(frozen=True, kw_only=True)
 class Ask(Step[R]):
-    """An agent, its brief and the type of its report."""
+    """An agent, its brief and the type of its report: JSON, or for `str` its last message as it is."""
 
     role: str
     template: str
     context: Mapping[str, Any] = field(default_factory=dict)
     model: str | None = None
     writes: bool = False
+    follows: str | None = None
+    """An earlier step whose agent takes this one too, if it is still there."""
     masked: bool = False
     """Whether what has the look of a secret in its report is masked before that is stored."""
     objection: Callable[[R], str | None] = lambda report: None
@@ -164,6 +166,14 @@ class SaveChecks(Effect[tuple[Check, ...]]):
     returns: Any = tuple[Check, ...]
     checks: Mapping[str, str]
     setup: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class WriteReport(Effect[str]):
+    """Write what `podium show` prints. Gives its path."""
+
+    returns: Any = str
+    text: str
 
 
 class DeepDive(Struct, frozen=True):

@@ -11,6 +11,7 @@ WORKFLOWS = {
     "backlog": "backlog:backlog",
     "deep-dive": "deep_dive:deep_dive",
     "squad": "squad:squad",
+    "team": "team:team",
     "route": "routing:route",
 }
 """By module and function, so that a hook loads only its own run's."""

@@ -50,6 +50,10 @@ class Flow:
         self.due: dict[str, Action[Any]] = {}
         self.expendable: set[str] = set()
         """The steps that the run can go on without: those of strands and of `attempt`."""
+        self.retained: set[str] = set()
+        """The steps whose agents may be given another, and so stay open."""
+        self.advice: str | None = None
+        """What the lead should see to, in a workflow where the next move is its own."""
         self.lines: dict[str, list[str]] = {}
         """What to tell the user as each step is offered."""
         self.news: dict[str, str] = {}

@@ -17,6 +17,7 @@ def handle(payload: Payload, live: Live, step: str | None, tokens: dict[str, Tok
     step = step or next((id for id, attempt in attempts.items() if attempt.agent == payload.agent_id), None)
     if step and tokens:
         live.append(Spent(step, payload.agent_id or payload.get("session_id"), tokens))
+    step = next((id for id in attempts if live.run.origin_of(id) == step), step)
     if step not in attempts or _is_replaced(payload, live, step):
         return None
     assert step

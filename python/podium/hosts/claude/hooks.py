@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from podium.hosts.claude import guard
+from podium.hosts.claude import guard, own_calls
 from podium.hosts.claude.confinement import Confinement
 from podium.hosts.claude.payload import EDIT_TOOLS, Agent, Answer, Payload
 from podium.hosts.claude.session import Session
@@ -36,9 +36,12 @@ def route(payload: Payload, session: Session) -> Answer | None:
 
         return expand(payload, session)
     agent = None if payload.from_lead else payload.agent()
-    if payload.event == "PreToolUse" and not (payload.from_lead and payload.tool == "Agent"):
+    if payload.event == "PreToolUse" and not (payload.from_lead and payload.tool in ("Agent", "SendMessage")):
         return (
-            guard.inspect(payload, agent) or _guard_arena(payload, session, agent) or _confine(payload, session, agent)
+            guard.inspect(payload, agent)
+            or _guard_arena(payload, session, agent)
+            or _confine(payload, session, agent)
+            or own_calls.allow(payload)
         )
     if payload.from_lead:
         return _for_lead(payload, session)
@@ -64,7 +67,7 @@ def _guard_arena(payload: Payload, session: Session, agent: Agent | None) -> Ans
 
 
 def _confine(payload: Payload, session: Session, agent: Agent | None) -> Answer | None:
-    place = agent and Confinement.of(session.confined(), agent.step)
+    place = agent and payload.tool != "SendMessage" and Confinement.of(session.confined(), agent.step)
     if not place:
         return None
     return place.before(payload) if payload.event == "PreToolUse" else place.instead_of_prompt(payload)
@@ -80,7 +83,7 @@ def _for_agent(payload: Payload, session: Session, agent: Agent | None) -> Answe
     if not (id := run_of(step) if step else marker and marker.run):
         return None
     tokens = usage.of(payload)
-    with opened(client.repo_of(marker) if marker else Repo.find(payload.cwd), id) as live:
+    with opened(client.repo_of(marker) if marker else Repo.around(payload.cwd, create=False), id) as live:
         return agent_hooks.handle(payload, live, step, tokens)
 
 

@@ -43,6 +43,11 @@ def before_agent(payload: Payload, live: Live, session: Session) -> Answer | Non
     step = next((step for step in live.steps() if step.id == id), None)
     if not isinstance(step, Ask) or id in live.run.attempts or live.pause_reason:
         return payload.decide("deny", f"Podium: {id} is under way, over or on hold. Do not start it again.")
+    partner = live.partner(step)
+    if payload.tool != ("SendMessage" if partner else "Agent"):
+        return payload.decide("deny", f"Podium: that is the wrong tool for {id}. `podium next` gives the call.")
+    if partner:
+        return _pass_on(payload, live, step, partner)
     input = orders.agent_input(live, step, hooked=True) | {"prompt": briefs.read(live, step)}
     if step.site.isolated:  # never as a teammate, which can be a client of its own with no worktree opened to it
         session.confine(client.marker_of(live))
@@ -51,6 +56,16 @@ def before_agent(payload: Payload, live: Live, session: Session) -> Answer | Non
         session.expect_panes(client.marker_of(live))
     live.begin(id)
     return payload.decide("allow", "Podium's own agent", updatedInput=input)
+
+
+def _pass_on(payload: Payload, live: Live, step: Ask[Any], partner: e.Launched) -> Answer:
+    # The client repeats a teammate's message to the lead, so a teammate gets only the handle.
+    handle = orders.agent_input(live, step, hooked=False)["prompt"]
+    message = handle if partner.teammate else briefs.read(live, step)
+    live.begin(step.id)
+    live.append(e.Launched(step.id, partner.agent, partner.teammate))
+    input = {"to": partner.teammate or partner.agent, "summary": payload.input.get("summary", ""), "message": message}
+    return payload.decide("allow", "Podium's own message", updatedInput=input)
 
 
 def after_agent(payload: Payload, live: Live, session: Session) -> None:
@@ -90,7 +105,7 @@ def after_batch(payload: Payload, live: Live, session: Session) -> Answer | None
     if order["dispatch"] or order["status"] != "running":
         is_new = any(ours) or orders.news(order, live) or (live.run.ending and not order["dispatch"])
         return deliver(payload, live, session) if is_new else None
-    if ours and all(ours) and not client.is_headless():
+    if ours and all(ours) and not (client.is_headless() or live.flow.advice):
         # The lead would spend a whole request on saying that it waits.
         at_work = [orders.label(step) for step in live.steps() if step.id in live.run.attempts]
         return {"continue": False, "stopReason": f"{some(at_work)}…"}
@@ -113,7 +128,9 @@ def _account_for(call: dict[str, Any], live: Live) -> bool:
     if not id or id not in (step.id for step in live.steps()):
         return bool(id)
     attempt = live.run.attempts.get(id)
-    if tool == "Agent" and attempt and not attempt.agent:
+    if tool == "SendMessage" and attempt and '"success":true' not in text_of(call.get("tool_response")):
+        live.lose(id, "its agent could not be reached", counts=False)
+    elif tool == "Agent" and attempt and not attempt.agent:
         live.lose(id, response, counts=False)
         live.pause(f"Claude Code would not start the agent: {line(response)}")
     elif tool == "Bash" and not attempt and _IN_BACKGROUND.search(response):
@@ -135,7 +152,9 @@ def on_prompt(payload: Payload, live: Live, session: Session) -> Answer | None:
         return None if prompt.startswith("/") else payload.context(_aside(live))
     for task, status, sender in _NOTICE.findall(prompt):
         launched = live.run.agents.get(task or sender)
-        if launched and not launched.teammate:
+        # An agent that has been given another step may only now be reported as done with its last.
+        is_stale = launched and live.run.origins[launched.agent] != launched.step and status in ("", "completed")
+        if launched and not launched.teammate and not is_stale:
             live.append(e.Closed(launched.agent))
             if (attempt := live.run.attempts.get(launched.step)) and attempt.agent == launched.agent:
                 live.lose(launched.step, f"it ended without a report ({status})", counts=status != "killed")
@@ -164,7 +183,10 @@ def on_stop(payload: Payload, live: Live, session: Session) -> Answer | None:
     if order["status"] == "paused":
         return {"systemMessage": order["say"]} if order["reason"] not in payload.get("last_assistant_message") else None
     if not order["dispatch"] and not run.ending:
-        return None
+        if "advice" not in order or order["waiting"] or run.interjected or run.nudges:
+            return None
+        live.append(e.Nudged())
+        return payload.context(f"Podium: {order['advice']} Go on, unless you need the user first.")
     if run.ending and (run.nudges >= NUDGES or _has_said(payload, order)):
         session.release(None if live.status == "verified" else client.marker_of(live))
         return None if _has_said(payload, order) else {"systemMessage": run.ending.summary}
@@ -190,7 +212,7 @@ def _notice_the_missing(payload: Payload, live: Live) -> None:
     ids = {task.get("id") for task in tasks}
     steps = {step_described(task.get("description", "")) or step_called("Bash", task) for task in tasks}
     for id, attempt in list(live.run.attempts.items()):
-        if not attempt.locked and attempt.agent not in ids and id not in steps:
+        if not attempt.locked and attempt.agent not in ids and live.run.origin_of(id) not in steps:
             live.lose(id, "it ended without a report", counts=not live.run.interjected)
 
 

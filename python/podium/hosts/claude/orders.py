@@ -8,7 +8,7 @@ from podium.engine import briefs
 from podium.engine.live import Live
 from podium.engine.offer import offer, unheard
 from podium.hosts.claude import access, client
-from podium.model.events import Launched
+from podium.model.events import Announced, Launched
 from podium.model.text import line
 from podium.workflows.actions import Ask, RunChecks, Step
 
@@ -27,7 +27,7 @@ _EXPLANATIONS = {
 def order(live: Live, *, hooked: bool = False) -> Order:
     """The object that `podium next` prints. `hooked` is for an order that a hook delivers."""
     due = offer(live)
-    dispatch = [_close(agent) for agent in live.run.spent_agents()]
+    dispatch = [_close(agent) for agent in live.run.spent_agents(() if live.run.ending else live.flow.retained)]
     closing_first = bool(dispatch and live.run.ending)
     # A headless client would finish a check before it started the agent beside it.
     overlap = hooked and client.is_headless() and len(due.steps) > 1
@@ -39,6 +39,8 @@ def order(live: Live, *, hooked: bool = False) -> Order:
         "waiting": [step.id for step in due.waiting],
         "dispatch": dispatch,
     }
+    if not live.run.ending and live.flow.advice:
+        found["advice"] = live.flow.advice
     return found | ({"reason": due.reason} if due.reason and not closing_first else {})
 
 
@@ -48,12 +50,25 @@ def news(order: Order, live: Live) -> tuple[str, ...]:
     return (*steps, *unheard(live)) if steps else ()
 
 
+def handed_over(live: Live, *, again: bool = True) -> Order:
+    """The order, for a helper to print. Without `again`, a step that the lead has had is taken to be under way."""
+    found = order(live)
+    fresh = news(found, live)
+    if not again:
+        found["waiting"] += [call["step"] for call in found["dispatch"] if call["step"] not in fresh]
+        found["dispatch"] = [call for call in found["dispatch"] if call["step"] in fresh]
+    if fresh:
+        live.append(Announced(fresh))
+    return found
+
+
 def block(order: Order) -> str:
     """The order as hook context. It stays in the lead's requests and the user may see it, so it is trimmed."""
     if order["status"] == "running":
         calls = [{name: call[name] for name in ("step", "tool", "input")} for call in order["dispatch"]]
         trimmed = {"status": "running", "dispatch": calls} | ({} if calls else {"waiting": order["waiting"]})
         explanation = _EXPLANATIONS["dispatch" if calls else "waiting"]
+        explanation = f"Podium: {order['advice']}" if "advice" in order and not calls else explanation
     else:
         trimmed = {name: order[name] for name in ("run", "status", "say", "dispatch")}
         explanation = _EXPLANATIONS["paused" if order["status"] == "paused" else "ended"]
@@ -79,8 +94,8 @@ def agent_input(live: Live, ask: Ask[Any], hooked: bool) -> dict[str, Any]:
 
 
 def _has_rivals(live: Live, step: Step[Any]) -> bool:
-    """Whether other tickets are under way, whose next steps must not wait for this one."""
-    return any(other.ticket != step.ticket for other in live.steps())
+    """Whether other tickets are under way, or the lead has moves of its own, which must not wait for this step."""
+    return bool(live.flow.advice) or any(other.ticket != step.ticket for other in live.steps())
 
 
 def label(step: Step[Any]) -> str:
@@ -94,6 +109,9 @@ def teammate_name(ask: Ask[Any]) -> str:
 def _dispatch(live: Live, step: Step[Any], hooked: bool, overlap: bool) -> Order:
     if isinstance(step, Ask):
         tool, input = "Agent", agent_input(live, step, hooked)
+        if partner := live.partner(step):
+            to = partner.teammate or partner.agent
+            tool, input = "SendMessage", {"to": to, "summary": input["description"], "message": input["prompt"]}
     else:
         assert isinstance(step, RunChecks)
         tool, input = "Bash", _check_input(live, step, overlap or (hooked and _has_rivals(live, step)))

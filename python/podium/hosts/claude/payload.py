@@ -90,6 +90,8 @@ def step_called(tool: str, input: dict[str, Any]) -> str | None:
     """The step that one of the lead's tool calls dispatches."""
     if tool == "Bash":
         return _first(_IN_COMMAND, input.get("command", ""))
+    if tool == "SendMessage":
+        return step_described(str(input.get("summary", ""))) or _first(_IN_HANDLE, str(input.get("message", "")))
     if tool == "Agent" and str(input.get("subagent_type")).startswith("podium:"):
         return step_described(input.get("description", "")) or _first(_IN_HANDLE, input.get("prompt", ""))
     return None

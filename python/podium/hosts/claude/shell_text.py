@@ -9,8 +9,8 @@ _WORD = r"""(?:'[^']*'|"[^"$`\\]*"|\\ |[\w./@%+=:,~-])+"""
 _LEADING_CD = re.compile(rf"\s*cd[ ]+({_WORD})[ ]*(?:&&|;|\n)\s*")
 _STARTS = r"(?:^|[;&|(\n])\s*"
 
-_PLAIN_WORD = r"""(?:'[^']*'|"[^"$`\\!]*"|[\w./@%+=:,^-]|(?<=\w)~)+"""
-_PLAIN_JOINT = r"&&|[|;\n]"
+PLAIN_WORD = r"""(?:'[^']*'|"[^"$`\\!]*"|[\w./@%+=:,^-]|(?<=\w)~)+"""
+PLAIN_JOINT = r"&&|[|;\n]"
 _READER = re.compile(
     r"git (?:(?:status|diff|log|show|blame|grep|ls-files|ls-tree|rev-parse|rev-list|merge-base|shortlog)(?: |$)"
     r"|branch(?: --show-current| --list| -[avr]+)*$)"
@@ -20,7 +20,7 @@ _UNSAFE_OPTION = re.compile(r"^(?:--(?:ou|op|ext|textc|show-sig)|-\w*O)")
 _OUTSIDE_PATH = re.compile(r"(?:^(?:-\w+)?|=)(?:/|\.\.(?:/|$))|/\.\.(?:/|$)")
 _FILTER = re.compile(
     r"(?:head|tail)(?: -n)?(?: -?\d+)?|(?:wc|sort|uniq|ls)(?: -[a-nr-z]+)?|cat|pwd|echo(?: .*)?"
-    rf"|grep(?: -[EFcinovw]+| -[ABC] ?\d+)* (?!['\"]?-){_PLAIN_WORD}"
+    rf"|grep(?: -[EFcinovw]+| -[ABC] ?\d+)* (?!['\"]?-){PLAIN_WORD}"
 )
 
 
@@ -56,7 +56,7 @@ def simple_commands(command: str, word: str, joint: str) -> list[str]:
 
 def only_reads_git(command: str, tree: Path) -> bool:
     """Whether it is made of nothing but git commands that read this tree, and filters for their output."""
-    parts = simple_commands(command, _PLAIN_WORD, _PLAIN_JOINT)
+    parts = simple_commands(command, PLAIN_WORD, PLAIN_JOINT)
     others = [part for part in parts if not _reads_git(shlex.split(part), tree)]
     return len(others) < len(parts) and all(map(_FILTER.fullmatch, others))
 

@@ -15,6 +15,8 @@ def expand(payload: Payload, session: Session) -> Answer:
     try:
         if name == "podium":
             return _manage(payload, session, *[*arguments.split(maxsplit=1), "", ""][:2])
+        if name == "team-mode":  # its run begins with the lead's plan
+            return {}
         repo, id = client.begin(payload.cwd, name, arguments, session)
         with opened(repo, id) as live:
             return deliver(payload, live, session)

@@ -1,0 +1,59 @@
+"""An ad-hoc team. The lead makes the moves, and each message that it sends is a step."""
+
+from podium.model.events import Ending
+from podium.model.snapshot import Snapshot
+from podium.model.text import count, inert, some
+from podium.workflows.actions import Ask, Site, WriteReport
+from podium.workflows.flow import Flow, Waiting
+from podium.workflows.ledger import Ledger, Task
+
+ROLE = "teammate"
+_NO_TREE = Snapshot("", None, None, "")
+"""A team changes no code, and may have no repository."""
+
+
+def team(flow: Flow) -> Ending:
+    ledger = Ledger(flow.run)
+    flow.board.enter("teamwork")
+    for task in ledger.tasks.values():
+        if task.is_open:
+            flow.expendable.add(task.step)
+            flow.say(f"Delegating to {task.member.name}...")
+            flow.start(_ask(flow, ledger, task))
+        if not task.member.is_closed:
+            flow.retained.add(task.step)
+    if ledger.synthesis is None:
+        left = ledger.outstanding() or ["Write the answer, and hand it to `podium team finish`."]
+        flow.advice = f"The team is yours to lead. {' '.join(left)}"
+        raise Waiting
+
+    path = flow.do(WriteReport(id=flow.id("report"), text=_record(ledger)))
+    done = sum(task.result is not None for task in ledger.tasks.values())
+    lines = [f"The team has finished: {count(done, 'task')} by {count(len(ledger.members), 'agent')}, all reviewed."]
+    if lost := [task.member.name for task in ledger.tasks.values() if task.failure]:
+        lines.append(f"No result came from: {some(lost)}.")
+    return Ending("done", "\n".join([*lines, f"The answer and each result: {path}"]))
+
+
+def _ask(flow: Flow, ledger: Ledger, task: Task) -> Ask[str]:
+    earlier = task.member.tasks[:-1]
+    return Ask(
+        id=task.step,
+        kind="task",
+        title=task.member.name,
+        role=ROLE,
+        model=flow.model(ROLE),
+        template="task",
+        context={"task": "", "plan": ledger.plan, "job": task, "earlier": earlier},
+        site=Site(directory=flow.spec.root, checks=(), base=_NO_TREE, last=_NO_TREE),
+        returns=str,
+        follows=earlier[-1].step if earlier else None,
+    )
+
+
+def _record(ledger: Ledger) -> str:
+    blocks = ["# The answer", ledger.synthesis or "", "# The plan", ledger.plan]
+    for task in ledger.tasks.values():
+        blocks += [f"# {task.member.name} ({task.member.role})", f"Asked: {task.text}"]
+        blocks.append(task.result or f"No result. {task.failure}")
+    return inert("\n\n".join(block.strip() for block in blocks)) + "\n"

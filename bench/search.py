@@ -1,6 +1,7 @@
 """How long a search of a folder's documents takes, the first time and later."""
 
 import random
+import subprocess
 from itertools import accumulate
 
 from podium.demo import client
@@ -25,6 +26,9 @@ def searches(size: int) -> None:
     with staged({f"papers/p{number // 100}/d{number}.md": document(number) for number in range(size)}) as stage:
         root, env = stage.project.root, client.environment(stage.model, stage.home)
         first = median_ms([*SEARCH, QUESTION], root, env, times=1)
+        assert f"8 passages from {size} documents" in subprocess.check_output(
+            [*SEARCH, COMMON], cwd=root, env=env, text=True
+        )
         row(f"First `search_document` among {size:,} documents", f"{first / 1000:.1f} s")
         for name, query in (("a question", QUESTION), ("words that most passages hold", COMMON)):
             taken = median_ms([*SEARCH, query], root, env, times=11)

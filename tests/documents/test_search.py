@@ -184,6 +184,8 @@ def test_what_git_ignores_is_left_out_unless_it_is_the_folder(shelf):
         shelf.search("otter", under="pile")
     for folder in ("new", "pile", "pile/x"):
         assert search(shelf.folder / folder, shelf.index, "otter").documents == 1
+    shelf.write({"pile/x/paper.pdf": pdf("heron")})
+    assert shelf.files("heron") == ["pile/x/paper.pdf"]
 
 
 def test_under(shelf):

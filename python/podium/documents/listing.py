@@ -5,6 +5,7 @@ from pathlib import Path
 
 from podium.git.names import is_secret_like
 from podium.git.repo import GitError, git
+from podium.git.survey import split
 
 _SUFFIXES = {"txt", "md", "markdown", "mdx", "rst", "adoc", "org", "tex", "csv", "tsv", "log", "pdf"}
 _PACKAGES = {"node_modules", "site-packages"}
@@ -71,4 +72,4 @@ def _ignored(folder: Path) -> set[str]:
         if "not a git repository" in str(error):
             return set()
         raise
-    return {path.removesuffix("/") for path in listed.split("\0")}
+    return {path.removesuffix("/") for path in split(listed)}

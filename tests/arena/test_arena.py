@@ -43,7 +43,8 @@ def test_a_landed_attack_is_fixed_and_stays_and_a_rejected_one_leaves_no_trace(s
 
     assert order["status"] == "verified"
     for text in (
-        "Arena: builders 7, attackers 4. No attack landed in round 2.",
+        "Arena: 1 of 2 attacks landed, and 1 fixed. No attack landed in round 2.",
+        "Score: builders 7, attackers 4",
         "Round 1: builders 2, attackers 4",
         f"A1 Accents are lost (high, landed and fixed: {LANDING}::test_accents)",
         "A2 An empty title crashes (rejected, its test passes)",
@@ -74,7 +75,7 @@ def test_a_rejected_test_is_cut_from_a_file_that_also_holds_a_landed_one(slug, d
         (LAND, {"summary": "No.", "refuted": [{"id": "A1", "reason": "Not asked for."}]}, "the judge: Not asked for."),
         (edit({}, LANDS), STANDS, "it came with no new test file"),
         (edit({LANDING: HEAD + EMPTY}, LANDS), STANDS, "the project's checks run no such test"),
-        (edit({LANDING: "import nothing\n" + ACCENTS}, LANDS), STANDS, "its file breaks the checks"),
+        (edit({LANDING: "import nothing\n" + ACCENTS}, LANDS), STANDS, "the checks break on the attackers"),
         (
             edit({LANDING: ""}, attacks(claim("tests/test_slug.py::test_joins_words"))),
             STANDS,
@@ -153,7 +154,7 @@ def test_the_last_round_is_fixed_and_the_rubric_and_crew_can_be_set(slug, driver
     )
     order = fight(driver, "--rounds", "1", attack=crew(edges=LAND))
     assert order["status"] == "verified"
-    assert "Arena: builders -1, attackers 50. The limit of 1 round was reached." in order["say"]
+    assert "1 round was reached, with attacks still landing.\n  Score: builders -1, attackers 50" in order["say"]
     assert [step for step in driver.done if ".attack." in step] == ["r1.edges.attack.1"]
 
 
@@ -178,7 +179,7 @@ def test_with_no_task_the_branch_is_attacked(slug, driver, flags):
     slug.commit(HONEST)
     quiet = fight(driver, *flags, task="", attack=crew(edges=MISS))
     assert quiet["status"] == "done"
-    assert "Nothing was changed." in quiet["say"]
+    assert "Podium changed nothing." in quiet["say"]
     assert slug.git("status", "--porcelain") == ""
     assert '+    return "-".join(re.findall' in driver.briefs["r1.edges.attack.1"].text
 
@@ -188,3 +189,63 @@ def test_with_no_task_the_branch_is_attacked(slug, driver, flags):
 @pytest.mark.parametrize("value", ["0", "many", "2.5"])
 def test_a_budget_is_a_whole_number(driver, value):
     assert "--rounds takes a whole number" in driver.podium("start", "arena", "--rounds", value, "x").output
+
+
+def test_a_round_in_which_the_checks_break_down_is_not_a_quiet_one(slug, driver):
+    crash = edit({PASSING: "import os\n\n\ndef test_empty():\n    os._exit(1)\n"}, MISSES)
+    order = fight(driver, attack=crew(edges=LAND, hostile=crash))
+    assert order["status"] == "unverified"
+    assert "The checks broke down on the attacks of round 1" in order["reason"]
+    assert new_files(slug) == {"tests/test_marks.py"}
+
+    slug.commit()
+    mended = fight(
+        driver, task="", attack=crew(edges=LAND, hostile=crash, mend=edit({PASSING: None}, attacks())), implement=FIX
+    )
+    assert mended["status"] == "verified"
+
+
+def test_an_arena_that_can_try_no_attack_is_not_verified(slug, driver):
+    slug.commit({".claude/podium.yaml": "checks:\n  test: {run: python -m pytest, when: final}\n"})
+    assert (
+        "no attack could be tried"
+        in fight(driver, verify={"summary": "Fine.", "criteria": [sample.EVIDENCE | {"tests": []}]})["reason"]
+    )
+
+
+def test_dropping_the_failing_parameter_is_no_fix(slug, driver):
+    slug.commit({".claude/podium.yaml": "max_iterations: 2\n", "words.py": 'WORDS = ["tea", "café"]\n'})
+    test = "import pytest\n\nfrom slug import slugify\nfrom words import WORDS\n\n\n"
+    test += "@pytest.mark.parametrize('word', WORDS)\ndef test_accents(word):\n    assert slugify(word) == word\n"
+    order = fight(
+        driver, attack=crew(edges=edit({LANDING: test}, LANDS)), implement=loid(edit({"words.py": 'WORDS = ["tea"]'}))
+    )
+    assert (order["status"], "OPEN" in order["say"]) == ("failed", True)
+
+
+def test_a_file_that_a_cut_spoils_is_mended_and_its_data_stays(slug, driver):
+    reads = "\n\ndef test_accents():\n    assert slugify(open('tests/attack_word.txt').read()) == 'café'\n"
+    group = "\n\nclass TestOther:\n    def test_accents(self):\n        assert False\n"
+    first = edit({LANDING: HEAD + group + reads, "tests/attack_word.txt": "Café"}, LANDS)
+    order = fight(driver, attack=crew(edges=first, **{"mend-pruned": edit({LANDING: HEAD + reads}, attacks())}))
+    assert order["status"] == "verified"
+    assert new_files(slug) == {LANDING, "tests/attack_word.txt", "tests/test_marks.py"}
+
+
+def test_the_users_own_files_are_asked_about_and_what_cannot_be_put_back_is_named(slug, driver):
+    slug.write({"notes.txt": "Mine."})
+    order = fight(driver, attack=crew(edges=edit({"tests/test_timing_attack.py": "", "notes.txt": "Not."}, attacks())))
+    assert "notes.txt, tests/test_timing_attack.py" in order["reason"]
+    driver.json("tell", stdin="yes")
+    assert "Not put back, as git held no earlier copy: notes.txt" in driver.play(attack=crew())["say"]
+
+
+def test_checks_that_name_no_tests_cost_no_attacker(slug, driver):
+    slug.commit({".claude/podium.yaml": "checks: {test: 'true'}\n"})
+    assert fight(driver, task="")["status"] == "unverified"
+    assert not driver.briefs
+
+
+def test_cancelling_in_a_round_names_what_is_left(driver):
+    fight(driver, until="judge", attack=crew(edges=LAND))
+    assert "Round 1 was not over" in driver.json("cancel")["say"]

@@ -27,12 +27,13 @@ class Play:
 
     def __init__(self):
         self.ann_may_answer = threading.Event()
-        self.results, self.requests, self.called = [], {}, set()
+        self.results, self.requests = [], {}
         self.script, self.heard = self.lead(), None
 
     def lead(self):
         todos = json.dumps([{"id": "a", "title": "Read"}, {"id": "b", "title": "Price"}])
-        yield [call("Skill", skill="podium:team-mode")]
+        if "You lead a small team" not in self.heard:
+            yield [call("Skill", skill="podium:team-mode")]
         yield team("write_plan", "Which queue?")
         yield [
             *team("write_todos", todos),
@@ -67,10 +68,12 @@ class Play:
         if step := re.search(r"^Step: r1\.(\w+)", request.first, re.MULTILINE):
             return self.agent(step[1], request)
         self.heard = text_of(request.messages)
-        printed = re.findall(r'^(?:<podium-next>)?(\{"(?:agent_id|dispatch|status|plan|run)".*\})', request.last, re.M)
+        printed = re.findall(
+            r'^(?:<podium-next>)?(\{"(?:agent_id|dispatch|status|plan|run_status)".*\})', request.last, re.M
+        )
         self.results += map(json.loads, printed)
-        orders = [order for order in map(json.loads, printed) if order.get("dispatch")]
-        calls = [call(step["tool"], **step["input"]) for step in orders[-1]["dispatch"]] if orders else []
+        steps = {step["step"]: step for order in map(json.loads, printed) for step in order.get("dispatch", ())}
+        calls = [call(step["tool"], **step["input"]) for step in steps.values()]
         return calls or next(self.script)
 
     def agent(self, name, request):
@@ -121,7 +124,7 @@ def test_a_team_of_subagents_with_a_busy_agent_and_a_dead_one(stage, play):
 @pytest.mark.parametrize("mode", ["in-process", "tmux"])
 def test_the_same_with_teammates(stage, play, mode):
     with stage.terminal("--teammate-mode", mode, env=TEAMS) as terminal:
-        terminal.type("Which queue should we use?")
+        terminal.type(f"{'/team-mode ' * (mode == 'tmux')}Which queue should we use?")
         terminal.wait_for("All over", timeout=150)
         terminal.wait_until(lambda: len(terminal.panes()) == 1)
     check(stage, play)

@@ -1,6 +1,7 @@
 """`podium team`, in a folder without git."""
 
 import json
+import os
 import threading
 
 import pytest
@@ -67,14 +68,15 @@ def test_a_team_goes_from_plan_to_close(crew):
 
     review = crew.send("critic", answer="Bob gives no source.")
     assert all(text in review for text in ("Kafka", "NATS is lighter."))
-    assert "And you answered:\n<result>\nNATS is lighter." in crew.send("bob", answer="See nats.md.")
+    again = crew.send("bob", answer="See nats.md.")
+    assert all(text in again for text in ("And you answered:\n<result>\nNATS is lighter.", "Bob gives no source."))
     assert "no reviewer has seen: bob." in crew.refused("finish")
     assert "Kafka" not in crew.send("critic", answer="Good.")
     assert "Agents not closed: ann, bob, critic." in crew.refused("finish")
 
     for name in ("ann", "bob", "critic"):
         assert crew.team("close_agent", name)["status"] == "closed"
-    assert crew.team("finish", text="Use NATS.")["run"] == "done"
+    assert crew.team("finish", text="Use NATS.")["run_status"] == "done"
     (crew.directory / "deep").mkdir()
     assert crew.podium("show").stdout.startswith("# The answer\n\nUse NATS.")
     assert Lead(crew.directory / "deep").team("get_agent_result", "bob")["result"] == "See nats.md."
@@ -120,21 +122,38 @@ def test_waiting_ends_when_the_result_is_in(crew):
             live.report("r1.ann.task.1", "Here it is.")
 
     crew.send("ann")
-    assert crew.team("get_agent_result", "ann", "--wait", "1")["status"] == "busy"
+    assert crew.team("get_agent_result", "ann", "--wait", "--timeout", "1")["status"] == "busy"
     threading.Timer(0.3, answer).start()
     assert crew.team("get_agent_result", "ann", "--wait")["result"] == "Here it is."
 
 
-def test_the_search_gives_places_and_keeps_to_the_users_rules(lead):
+@pytest.mark.parametrize("rule", ["./private/**", "//**/private/**"])
+def test_the_search_gives_places_and_keeps_to_the_users_rules(lead, rule):
     for name, text in {
         "notes/a.md": "# Queues\n\nKafka keeps messages in order.\n",
         "private/b.txt": "Kafka costs a fortune.\n",
-        ".claude/settings.json": '{"permissions": {"deny": ["Read(./private/**)"]}}',
+        ".claude/settings.json": json.dumps({"permissions": {"deny": [f"Read({rule})"]}}),
     }.items():
         (lead.directory / name).parent.mkdir()
         (lead.directory / name).write_text(text)
     found = lead.podium("team", "search_document", "does kafka keep order?").stdout
     assert found.startswith("## notes/a.md, line 1\n")
     assert "fortune" not in found
-    assert "1 more are in files that the permission rules close" in found
+    assert "private/b.txt (closed by a permission rule)" in found
+    assert "fortune" not in Lead(lead.directory / "private").podium("team", "search_document", "kafka").stdout
+    assert "1 document" in Lead(lead.directory / "notes").podium("team", "search_document", "kafka").stdout
     assert "a.md" not in lead.podium("team", "search_document", "--in", "private", "kafka").stdout
+
+
+def test_an_empty_team_cannot_finish_and_each_session_and_folder_has_its_own(lead, monkeypatch):
+    lead.team("write_plan")
+    assert "No teammate has given a result" in lead.refused("finish")
+    (lead.directory / "other").mkdir()
+    other = Lead(lead.directory / "other")
+    for pid, name in ((os.getpid(), "ann"), (os.getppid(), "bob"), (os.getpid(), None)):
+        monkeypatch.setenv("CLAUDE_PID", str(pid))
+        monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", f"s{pid}")
+        if name:
+            assert other.team("write_plan")["plan"] == "written"
+            other.team("spawn_agent", name)
+    assert [agent["agent_id"] for agent in other.team("list_agents")["agents"]] == ["ann"]

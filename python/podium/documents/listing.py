@@ -8,6 +8,7 @@ from podium.git.repo import GitError, git
 from podium.git.survey import split
 
 _SUFFIXES = {"txt", "md", "markdown", "mdx", "rst", "adoc", "org", "tex", "csv", "tsv", "log", "pdf"}
+_UNSUPPORTED = {"doc", "docx", "odt", "rtf", "epub", "ppt", "pptx", "xls", "xlsx", "html", "htm"}
 _PACKAGES = {"node_modules", "site-packages"}
 _ENVIRONMENT_SIGNS = {"pyvenv.cfg", "conda-meta"}
 
@@ -42,6 +43,8 @@ def scan(folder: Path) -> tuple[dict[str, str], dict[str, str]]:
                     if name not in _PACKAGES:
                         pending.append(path + "/")
                         ignored |= {path} if is_ignored else set()
+                elif name.rpartition(".")[2].lower() in _UNSUPPORTED and not is_ignored:
+                    skipped[path] = "format not supported"
                 # Git is often told to ignore PDFs only because they are large.
                 elif (name.lower().endswith(".pdf") or not is_ignored) and _is_document(name) and entry.is_file(follow_symlinks=False):
                     status = entry.stat()

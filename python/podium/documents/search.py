@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import closing
 from pathlib import Path
 
@@ -27,7 +27,7 @@ class Found(msgspec.Struct, frozen=True):
     skipped: dict[str, str]
 
 
-def search(folder: Path, index: Path, query: str, limit: int = 8, under: str = "") -> Found:
+def search(folder: Path, index: Path, query: str, limit: int = 8, under: str = "", is_closed: Callable[[str], bool] = lambda path: False) -> Found:
     """Brings `index` up to date first. `under` narrows the passages only: the rest is about the whole folder."""
     expression = terms.expression(query)
     if limit < 1:
@@ -36,6 +36,10 @@ def search(folder: Path, index: Path, query: str, limit: int = 8, under: str = "
         raise UserError(f"{folder} is not a folder. Name the folder that holds the documents.")
     folder = folder.resolve()
     stamps, unlisted = listing.scan(folder)
+    for path in list(stamps):
+        if is_closed(path):
+            unlisted[path] = "closed by a permission rule"
+            del stamps[path]
     scope = _scope(folder, under, [*stamps, *unlisted])
 
     def attempt() -> Found:

@@ -1,4 +1,4 @@
-"""A slash command's file is its definition: `argument-hint` gives its flags, and `metadata` its workflow."""
+"""A slash command's file is its definition: `argument-hint` gives its flags and their types, `metadata` the rest."""
 
 import re
 from dataclasses import dataclass

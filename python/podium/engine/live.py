@@ -186,6 +186,7 @@ class Live:
     def cancel(self, reason: str = "Cancelled by the user.") -> None:
         self._require_live()
         summary = f"Run {self.run.id} is cancelled. Nothing was undone: whatever the agents wrote is still there."
+        summary += f"\n{self.flow.loose_ends}" if self.flow.loose_ends else ""
         if places := [shlex.quote(str(path)) for path in worktrees.of_run(self.run)]:
             summary += f"\nIts worktrees stay, and `podium clean` removes those with no work: {some(places, 8)}"
         if branch := self.run.results.get(f"{self.run.id}.branch"):

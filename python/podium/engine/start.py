@@ -38,7 +38,7 @@ def start(directory: Path, name: str, arguments: str, teams: Teams, owner: e.Own
     is_team = command.options["workflow"] == "team"
     if is_team and not task:
         raise UserError("A team starts with its plan: see `podium team write_plan`.")
-    repo = Repo.around(directory) if is_team else Repo.find(directory)
+    repo = Repo.around(directory, create=True) if is_team else Repo.find(directory)
     settings = load_settings(repo.root)
     checks = () if is_team else find_checks(repo.root, settings)
     mode, reason = _mode(command, flags, teams)

@@ -105,8 +105,8 @@ def _arena(node: Node, name: str) -> ArenaSettings:
     def attackers(node: Node, name: str) -> dict[str, str]:
         entries = _entries(node, name, "money: Rounding and currencies")
         for key, value in entries.items():
-            if not re.match(NAME, key) or key == "mend":
-                raise _at(value, f"`{name}` cannot have `{key}`. Use another name, of small letters and hyphens.")
+            if not re.match(NAME, key) or key.startswith("mend"):
+                raise _at(value, f"`{name}` cannot have `{key}`. Use small letters and hyphens, and not `mend`.")
         return {key: _text(value, f"{name}.{key}") for key, value in entries.items()}
 
     def points(node: Node, name: str) -> int:

@@ -67,7 +67,7 @@ def is_test(path: str) -> bool:
 
 def is_attack(path: str) -> bool:
     """Whether it is named as an arena's attackers are told to name their tests."""
-    return is_test(path) and "attack" in path.rpartition("/")[2].lower()
+    return is_test(path) and path.rpartition("/")[2].lower().removeprefix("test").lstrip("_").startswith("attack")
 
 
 def is_bookkeeping(path: str) -> bool:

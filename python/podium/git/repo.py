@@ -87,13 +87,13 @@ class Repo:
         return cls(Path(root), Path(common))
 
     @classmethod
-    def around(cls, directory: Path, *, create: bool = True) -> Repo:
-        """As `find`, but a folder without git will do. It keeps Podium's records in its inbox."""
+    def around(cls, directory: Path, *, create: bool = False) -> Repo:
+        """As `find`, but a folder without git will do if it has runs, or with `create` is to have them."""
         places = (directory.resolve(), *directory.resolve().parents)
         if not any((place / ".git").exists() for place in places):
-            root = next((place for place in places if (place / INBOX / "podium").is_dir()), None)
-            if root or create:
-                return cls(root or places[0], (root or places[0]) / INBOX)
+            roots = places[:1] if create else [one for one in places if (one / INBOX / "podium/journal.db").exists()]
+            if roots:
+                return cls(roots[0], roots[0] / INBOX)
         return cls.find(directory)
 
     @property

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from podium.model.checks import Check
 
 SETTINGS_FILE = ".claude/podium.yaml"
+ROUNDS = 3
 SCORES = {
     **{"critical": 8, "high": 5, "medium": 3, "low": 1, "info": 0, "rejected": -1},  # for the attackers
     **{"held": 5, "fixed": 2, "open": -5, "tampered": -5},  # for the builders

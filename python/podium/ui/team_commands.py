@@ -13,13 +13,13 @@ from podium.engine import backlog_file
 from podium.engine.journal import Journal
 from podium.engine.live import Live, opened
 from podium.git.repo import Repo
-from podium.hosts.claude import client, orders, path_rules
+from podium.hosts.claude import client, orders
 from podium.hosts.claude.session import Session
 from podium.model import team as t
 from podium.model.errors import UserError
 from podium.model.events import Moved
-from podium.model.text import count, inert, line, some
 from podium.ui.inbox import file_option, taken, text_of
+from podium.ui.search_command import search_document
 from podium.workflows.ledger import Ledger, Member
 
 SKILL = "team-mode"
@@ -32,32 +32,36 @@ def team() -> None:
     """Lead an ad-hoc team, for work that is not a change to code."""
 
 
-def _current(ended: bool = False) -> tuple[Repo, str | None]:
-    """This session's live team, or one that has no session."""
-    repo, session = Repo.around(Path.cwd()), Session.current()
+def _current(*, ended: bool = False, here: bool = False) -> tuple[Repo, str] | None:
+    """The session's own team, or else one without a session. With `here`, not that of a folder further up."""
+    session = Session.current()
+    marker = session.marker() if session else None
+    try:
+        repo = client.repo_of(marker) if marker else Repo.around(Path.cwd(), create=here)
+    except UserError:
+        return None
     journal = Journal(repo.home)
     for id in journal.runs(repo.root, live=True) + journal.runs(repo.root, live=False, limit=int(ended)):
         run = journal.load(id)
         owner = run.owner
         is_ours = not session or not owner or owner.pid == session.pid or owner.session == session.id
-        if run.spec.workflow == "team" and (is_ours or ended):
+        if run.spec.workflow == "team" and (is_ours or run.ending):
             return repo, id
-    return repo, None
+    return None
 
 
 def _open(ended: bool = False) -> AbstractContextManager[Live]:
-    repo, id = _current(ended)
-    if not id:
+    if not (found := _current(ended=ended)):
         raise UserError("There is no team here. Plan first, with `podium team write_plan`.")
-    return opened(repo, id)
+    return opened(*found)
 
 
-def _print(live: Live, **result: Any) -> None:
-    """With the calls that the lead has to make now, if there are any."""
-    order = orders.handed_over(live)
-    due = {"dispatch": [{key: call[key] for key in ("step", "tool", "input")} for call in order["dispatch"]]}
-    state = {} if order["status"] == "running" else {"run": order["status"], "say": order["say"]}
-    click.echo(json.dumps(result | (due if order["dispatch"] else {}) | state, ensure_ascii=False))
+def _print(live: Live, *, again: bool = False, **result: Any) -> None:
+    """With the calls that the lead has to make now. Without `again`, only those that it has not had."""
+    order = orders.handed_over(live, again=again)
+    due = {"dispatch": orders.calls(order)} if order["dispatch"] else {}
+    state = {} if order["status"] == "running" else {"run_status": order["status"], "say": order["say"]}
+    click.echo(json.dumps(result | due | state, ensure_ascii=False))
 
 
 def _make(move: t.AnyMove, result: Callable[[Ledger], dict[str, Any]] = lambda ledger: {}) -> None:
@@ -92,7 +96,7 @@ def _todos(ledger: Ledger) -> dict[str, Any]:
 def write_plan(file: Path | None) -> None:
     """Begin a team with this plan, or replace the plan of the one that is at work."""
     with _words(file, "the plan") as text:
-        if _current()[1]:
+        if _current(here=True):
             _make(t.Replan(text), lambda ledger: {"plan": "replaced"})
         else:
             with opened(*client.begin(Path.cwd(), SKILL, f"-- {text}", Session.current())) as live:
@@ -104,7 +108,8 @@ def write_plan(file: Path | None) -> None:
 def write_todos(file: Path) -> None:
     """Set the whole list of todos, from a file in any of a backlog's formats."""
     with taken(file):
-        _make(t.ListTodos(backlog_file.tickets_of(str(file), Path.cwd())), _todos)
+        is_empty = file.read_bytes().split() == [b"[]"]
+        _make(t.ListTodos(() if is_empty else backlog_file.tickets_of(str(file), Path.cwd())), _todos)
 
 
 @team.command("spawn_agent")
@@ -129,10 +134,11 @@ def send_message(name: str, todo: str | None, file: Path | None) -> None:
 
 @team.command("get_agent_result")
 @click.argument("name")
-@click.option("--wait", type=click.IntRange(0, 3600), is_flag=False, flag_value=100, default=0, metavar="[SECONDS]")
-def get_agent_result(name: str, wait: int) -> None:
-    """Print an agent's status and latest result. With --wait, a busy one is waited for, by default for 100 s."""
-    deadline = time.monotonic() + wait
+@click.option("--wait", is_flag=True, help="Hold while it is busy.")
+@click.option("--timeout", type=click.IntRange(1, 3600), default=100, show_default=True, help="Seconds to wait.")
+def get_agent_result(name: str, wait: bool, timeout: int) -> None:
+    """Print an agent's status and latest result."""
+    deadline = time.monotonic() + wait * timeout
     while True:
         with _open(ended=True) as live:
             member = Ledger(live.run).member(name)
@@ -142,7 +148,7 @@ def get_agent_result(name: str, wait: int) -> None:
             # A step that has yet to be started needs the lead, so there is nothing to wait for.
             if not (last and last.step in live.run.attempts and time.monotonic() < deadline):
                 news = {"result": last.result, "reason": last.failure} if last else {}
-                _print(live, **_agent(member), **{key: inert(text) for key, text in news.items() if text})
+                _print(live, again=True, **_agent(member), **{key: text for key, text in news.items() if text})
                 return
         time.sleep(_POLL_SECONDS)
 
@@ -152,7 +158,13 @@ def list_agents() -> None:
     """Print the agents, the todos, and what keeps the team from finishing."""
     with _open(ended=True) as live:
         ledger = Ledger(live.run)
-        _print(live, agents=list(map(_agent, ledger.members.values())), **_todos(ledger), left=ledger.outstanding())
+        _print(
+            live,
+            again=True,
+            agents=list(map(_agent, ledger.members.values())),
+            **_todos(ledger),
+            left=ledger.outstanding(),
+        )
 
 
 @team.command("close_agent")
@@ -171,29 +183,5 @@ def finish(file: Path | None) -> None:
         _make(t.Finish(text))
 
 
-@team.command("search_document")
-@click.argument("words", nargs=-1, required=True)
-@click.option("--in", "under", type=click.Path(exists=True, path_type=Path), help="Only this file or folder.")
-@click.option("--limit", type=click.IntRange(1, 50), default=8, show_default=True)
-def search_document(words: tuple[str, ...], under: Path | None, limit: int) -> None:
-    """Print the passages of the folder's documents that fit best. It needs no team."""
-    from podium.documents.search import search
-
-    repo = Repo.around(Path.cwd())
-    if under and not under.resolve().is_relative_to(repo.root):
-        raise UserError(f"{line(str(under))} is outside {repo.root}.")
-    within = under.resolve().relative_to(repo.root).as_posix() if under else ""
-    found = search(repo.root, repo.home / "search.db", " ".join(words), limit, "" if within == "." else within)
-    rules = path_rules.restrictions(repo.root)
-    passages = [one for one in found.passages if not any(rule.covers(Path(one.file), False) for rule in rules)]
-    for passage in passages:
-        place = f"page {passage.page}" if passage.page else f"line {passage.line}"
-        click.echo(f"## {line(passage.file, 1000)}, {place}\n{inert(passage.text)}\n")
-    click.echo(f"{count(len(passages), 'passage')} from {count(found.documents, 'document')}.")
-    if hidden := len(found.passages) - len(passages):
-        click.echo(f"{hidden} more are in files that the permission rules close to agents.")
-    if found.skipped:
-        click.echo(f"Not searched: {some([f'{path} ({why})' for path, why in found.skipped.items()], 10)}")
-
-
+team.add_command(search_document)
 COMMANDS = [team]

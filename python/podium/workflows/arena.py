@@ -7,13 +7,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from podium.model.checks import Assessment, Problem
+from podium.model.checks import Assessment, Counts, Problem
 from podium.model.events import Ending
+from podium.model.settings import ROUNDS
 from podium.model.snapshot import Snapshot
-from podium.model.text import count, some
+from podium.model.text import count, line, some
 from podium.workflows import scoring
 from podium.workflows.actions import Observation, Site
-from podium.workflows.arena_actions import Attack, FindFork, PutBack, Standing, Weigh
+from podium.workflows.arena_actions import Attack, FindFork, Freeze, PutBack, Standing, Weigh
 from podium.workflows.bout import Bout
 from podium.workflows.build import build
 from podium.workflows.flow import Flow
@@ -21,7 +22,6 @@ from podium.workflows.loop import Loop, Outcome
 from podium.workflows.planning import Planned
 from podium.workflows.verdict import Feedback
 
-ROUNDS = 3
 _NOT_PASSING = "This attack's test has to run and pass, as it is."
 
 
@@ -41,6 +41,8 @@ class Arena(Loop):
         self.scores: list[scoring.Score] = []
         self.round = 0
         self.stopped: str | None = None
+        self.doubt: str | None = None
+        self.notes: list[str] = []
         self.fork = site.base.tree if flow.spec.task else flow.do(FindFork(id=flow.id("fork")))
 
     @property
@@ -56,12 +58,15 @@ class Arena(Loop):
 
     def _reason_to_stop(self) -> str | None:
         rounds = int(self.flow.spec.flags.get("rounds", ROUNDS))
-        if not self.watch.site.checks:
-            return "The project has no checks, so no attack could be proven."
+        latest = self.assessment or self.base
+        is_mute = latest and latest.verdict == "passed" and latest.tests == Counts()
+        if is_mute or not any(check.kind == "tests" and check.when != "final" for check in self.watch.site.checks):
+            self.doubt = "No check reports single tests in every round, so no attack could be tried."
+            return self.doubt
         if self.round and not any(attack.round == self.round for attack in self.landed):
             return f"No attack landed in round {self.round}."
         if self.round == rounds:
-            return f"The limit of {count(rounds, 'round')} was reached."
+            return f"The limit of {count(rounds, 'round')} was reached, with attacks still landing."
         return self._overspent("round", self.round + 1)
 
     def _round(self) -> str | None:
@@ -71,13 +76,29 @@ class Arena(Loop):
         flow.board.enter("attack")
         context = {**self.context, "plan": self.planned.plan, "fork": self.fork, "earlier": list(self.attacks)}
         lenses = flow.spec.settings.arena.attackers or flow.spec.options["attackers"]
-        attacks = Bout(flow, self.watch, self.round, context).fight(lenses, len(self.attacks) + 1)
+        bout = Bout(flow, self.watch, self.round, context)
+        flow.loose_ends = (
+            f"Round {self.round} was not over, so its `attack` tests are unjudged and may fail: delete them."
+        )
+        flow.loose_ends += (
+            f" These had landed before, and can stay: {some(sorted(self._frozen), 20)}" if self.landed else ""
+        )
+        attacks = bout.fight(lenses, len(self.attacks) + 1)
+        flow.loose_ends = ""
+        self.notes += bout.remarks
+        if bout.is_void:
+            self.stopped = self.doubt = (
+                f"The checks broke down on the attacks of round {self.round}, so it shows nothing."
+            )
         self.attacks += attacks
         flow.say(*(scoring.entry(attack, "landed") for attack in attacks))
 
         landed = [attack for attack in attacks if not attack.rejected]
         self.standing |= dict.fromkeys((attack.id for attack in landed), "open")
         self.context = {**self.context, "frozen": sorted(self._frozen)}
+        if landed:
+            flow.do(Freeze(id=flow.id("freeze", self.round), site=self.watch.site, paths=sorted(self._frozen)))
+            self.notes += [f"Loid noted: {line(text, 400)}" for text in (self.work.concerns if self.work else ())]
         self.feedback = Feedback(problems=tuple(map(_problem, landed)))
         self._needs_work = bool(landed) or self.watch.heard > self.planned.heard
         is_stale = self.iteration and not accepted.same_files(self.watch.site.last)
@@ -134,8 +155,8 @@ class Arena(Loop):
         altered = [id for id, standing in self.standing.items() if standing == "altered"]
         return replace(
             super().outcome(gave_up),
-            account=scoring.account(self.attacks, self.standing, self.scores, gave_up or self.stopped),
-            doubt=f"Someone changed the test of {some(altered)}, so it does not show a fix." if altered else None,
+            account=[*scoring.account(self.attacks, self.standing, self.scores, gave_up or self.stopped), *self.notes],
+            doubt=f"Someone changed the test of {some(altered)}, so it does not show a fix." if altered else self.doubt,
             is_needless=not (self.iteration or self.landed),
         )
 

@@ -36,6 +36,8 @@ class Trial(Struct, frozen=True):
     path: str
     outcome: Literal["passed", "failed", "skipped"]
     message: str
+    failing: tuple[str, ...]
+    """Its cases that failed. Each has to pass, so that dropping a parameter is no fix."""
 
 
 class Attack(Struct, frozen=True, kw_only=True):
@@ -87,19 +89,29 @@ class Weigh(Effect[dict[str, Standing]]):
 
 
 @dataclass(frozen=True, kw_only=True)
-class PutBack(Effect[bool]):
-    """Make these paths as they were at a snapshot. What they hold now stays under `refs/podium/`."""
+class PutBack(Effect[list[str]]):
+    """Make these paths as they were at a snapshot. Gives those that it cannot, since they were untracked then."""
 
-    returns: Any = bool
+    returns: Any = list[str]
     site: Site
     to: Snapshot
     paths: Sequence[str]
 
 
 @dataclass(frozen=True, kw_only=True)
+class Prune(Effect[list[str]]):
+    """Of these new files, keep only these tests and the files that they name. Gives the files that stay."""
+
+    returns: Any = list[str]
+    site: Site
+    files: Sequence[str]
+    tests: Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Freeze(Effect[bool]):
-    """Cut every test but these out of their files, and close the files to agents."""
+    """Tell the guard which files no agent may edit."""
 
     returns: Any = bool
     site: Site
-    tests: Mapping[str, Sequence[str]]
+    paths: Sequence[str]

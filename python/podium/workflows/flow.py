@@ -54,6 +54,8 @@ class Flow:
         """The steps whose agents may be given another, and so stay open."""
         self.advice: str | None = None
         """What the lead should see to, in a workflow where the next move is its own."""
+        self.loose_ends = ""
+        """What the user should know if they cancel now."""
         self.lines: dict[str, list[str]] = {}
         """What to tell the user as each step is offered."""
         self.news: dict[str, str] = {}

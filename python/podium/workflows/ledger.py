@@ -90,6 +90,10 @@ class Ledger:
 
     def _is_input(self, task: Task, member: Member, todo: Ticket | None) -> bool:
         is_needed = bool(todo and task.todo and task.todo.id in todo.depends_on)
+        # A review goes to those whom it criticises, with their next task.
+        is_needed = is_needed or (
+            task.member.role == "reviewer" and any(x is y for x in task.inputs for y in member.tasks[-1:])
+        )
         return task.result is not None and (is_needed or (member.role == "reviewer" and not task.is_reviewed))
 
     def state_of(self, todo: str) -> Literal["open", "in progress", "done"]:
@@ -112,14 +116,19 @@ class Ledger:
             "Results that no reviewer has seen": [x.member.name for x in tasks if x.result and not x.is_reviewed],
             "Agents not closed": [member.name for member in members if not member.is_closed],
         }
-        return [f"{what}: {some(dict.fromkeys(names), 16)}." for what, names in lists.items() if names]
+        has_result = any(task.result and task.member.role == "teammate" for task in tasks)
+        nothing = [] if has_result else ["No teammate has given a result. `podium cancel` gives the team up."]
+        return nothing + [f"{what}: {some(dict.fromkeys(names), 16)}." for what, names in lists.items() if names]
 
     def objection(self, move: t.AnyMove) -> str | None:
         match move:
             case t.ListTodos(todos):
-                kept = {todo.id for todo in todos}
-                begun = [id for id in self.todos if id not in kept and self.state_of(id) != "open"]
-                return f"The list must keep the todos that are begun or done: {some(begun)}." if begun else None
+                kept = {(todo.id, todo.title) for todo in todos}
+                gone = [id for id, old in self.todos.items() if (id, old.title) not in kept]
+                begun = [id for id in gone if self.state_of(id) != "open"]
+                return (
+                    f"The list must keep the todos that are begun or done, as titled: {some(begun)}." if begun else None
+                )
             case t.Spawn(name):
                 return self._against_spawning(name)
             case t.Send(name) | t.Close(name) if isinstance(member := self.member(name), str):

@@ -3,6 +3,7 @@
 from podium.model.checks import Assessment
 from podium.model.events import Mode
 from podium.model.run import Run
+from podium.model.settings import ROUNDS
 from podium.model.text import count, line, some
 from podium.workflows.actions import Survey
 from podium.workflows.reports import Plan
@@ -16,7 +17,9 @@ def banner(run: Run) -> list[str]:
     spec = run.spec
     limit = spec.settings.max_iterations
     available, forced = spec.team_available, "force-sequential" in spec.flags
-    if run.mode == "team":
+    if spec.workflow == "arena":
+        layout = [f"Rounds: {spec.flags.get('rounds', ROUNDS)} at most"]
+    elif run.mode == "team":
         layout = [
             "TEAM MODE ENABLED:",
             "  - Phases 1-3: Sequential (Exploration -> Planning -> Implementation)",

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from podium.model.settings import SCORES
-from podium.model.text import line
+from podium.model.text import count, line
 from podium.workflows.arena_actions import Attack, Standing
 from podium.workflows.summary import section
 
@@ -46,8 +46,10 @@ def account(
     """Whatever is not fixed comes first, since the list is cut."""
     ranked = sorted(attacks, key=lambda attack: (bool(attack.rejected), standing.get(attack.id) == "fixed"))
     total = Score(sum(score.builders for score in scores), sum(score.attackers for score in scores))
+    fixed = list(standing.values()).count("fixed")
     return [
-        f"Arena: builders {total.builders}, attackers {total.attackers}. {stopped or ''}".strip(),
+        f"Arena: {len(standing)} of {count(len(attacks), 'attack')} landed, and {fixed} fixed. {stopped or ''}".strip(),
+        f"  Score: builders {total.builders}, attackers {total.attackers}",
         *(f"  {tally(number, score)}" for number, score in enumerate(scores, 1)),
         *section("", (entry(attack, _STANDINGS[standing.get(attack.id, "open")]) for attack in ranked))[1:],
     ]

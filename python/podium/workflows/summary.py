@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 
+from podium.git.names import is_test
 from podium.model.checks import Assessment, CheckSummary
 from podium.model.events import Ending
+from podium.model.events import Outcome as Status
 from podium.model.text import MARKER, count, duration, line, some
 from podium.model.work import Finding, blocking
 from podium.workflows.flow import Flow
@@ -30,7 +32,8 @@ def doubt(outcome: Outcome) -> str | None:
 def closing(flow: Flow, outcome: Outcome, whereabouts: str | None = None) -> Ending:
     """`whereabouts` says where the work is, if not in the user's tree."""
     if outcome.is_needless:
-        return Ending("done", "\n".join([*outcome.account, "Nothing was changed."]))
+        status: Status = "unverified" if outcome.doubt else "done"
+        return Ending(status, "\n".join([*outcome.account, "Podium changed nothing."]), outcome.doubt)
     if outcome.gave_up:
         still = f" Still open: {some(outcome.feedback.headlines, 3)}." if outcome.feedback else ""
         ending = Ending("failed", "", outcome.gave_up + still)
@@ -137,7 +140,8 @@ def _facts(flow: Flow, outcome: Outcome, gates: str) -> list[str]:
     return [
         "Summary:",
         f"- Mode: {run.mode} ({how})",
-        f"- Files modified: {len(outcome.ours)}" + (f" ({some(outcome.ours)})" if outcome.ours else ""),
+        f"- Files modified: {len(outcome.ours)}"
+        + (f" ({some(sorted(outcome.ours, key=is_test))})" if outcome.ours else ""),
         f"- Tests: {tests.passed}/{ran} passed" if tests and ran else "- Tests: none counted",
         f"- Verification: {gates}",
         f"- Duration: {duration(run.events[-1].at - run.began)}, {count(outcome.iterations, 'iteration')}",

@@ -18,6 +18,9 @@ def handle(payload: Payload, live: Live, step: str | None, tokens: dict[str, Tok
     if step and tokens:
         live.append(Spent(step, payload.agent_id or payload.get("session_id"), tokens))
     step = next((id for id in attempts if live.run.origin_of(id) == step), step)
+    # A stop can fire again for an earlier answer, when the agent has a further step that it has not yet seen.
+    if step and step != live.run.origin_of(step) and payload.event != "StopFailure" and not payload.has_seen(step):
+        return None
     if step not in attempts or _is_replaced(payload, live, step):
         return None
     assert step

@@ -18,7 +18,7 @@ def inspect(payload: Payload, agent: Agent, folder: Path) -> Answer | None:
     if frozen.exists() and str(path) in frozen.read_text(encoding="utf-8").splitlines():
         reason = "that file holds an attack that has landed. A fix counts only if it passes unchanged."
     elif agent.role == "attacker" and path.is_relative_to(directory) and not _may_add(path, directory):
-        reason = "attackers only add tests. Write a new test file with `attack` in its name, and change nothing else."
+        reason = "attackers only add tests. Write a new test file named as your brief says, and change nothing else."
     else:
         return None
     return payload.decide("deny", f"Podium: {reason}")

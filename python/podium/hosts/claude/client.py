@@ -53,7 +53,7 @@ def open_run(
     directory: Path, session: Session | None, id: str | None = None, *, ended: bool = False
 ) -> AbstractContextManager[Live]:
     """By default the session's own run (if it is live, or `ended` will do), or else the checkout's current one."""
-    repo, marker = Repo.around(directory, create=False), session.marker() if session else None
+    repo, marker = Repo.around(directory), session.marker() if session else None
     if not id and marker and marker.common == str(repo.common) and (ended or Journal(repo.home).is_live(marker.run)):
         id = marker.run
     return opened(repo, id)

@@ -83,7 +83,7 @@ def _for_agent(payload: Payload, session: Session, agent: Agent | None) -> Answe
     if not (id := run_of(step) if step else marker and marker.run):
         return None
     tokens = usage.of(payload)
-    with opened(client.repo_of(marker) if marker else Repo.around(payload.cwd, create=False), id) as live:
+    with opened(client.repo_of(marker) if marker else Repo.around(payload.cwd), id) as live:
         return agent_hooks.handle(payload, live, step, tokens)
 
 

@@ -62,13 +62,17 @@ def handed_over(live: Live, *, again: bool = True) -> Order:
     return found
 
 
+def calls(order: Order) -> list[Order]:
+    return [{name: call[name] for name in ("step", "tool", "input")} for call in order["dispatch"]]
+
+
 def block(order: Order) -> str:
     """The order as hook context. It stays in the lead's requests and the user may see it, so it is trimmed."""
     if order["status"] == "running":
-        calls = [{name: call[name] for name in ("step", "tool", "input")} for call in order["dispatch"]]
-        trimmed = {"status": "running", "dispatch": calls} | ({} if calls else {"waiting": order["waiting"]})
-        explanation = _EXPLANATIONS["dispatch" if calls else "waiting"]
-        explanation = f"Podium: {order['advice']}" if "advice" in order and not calls else explanation
+        due = calls(order)
+        trimmed = {"status": "running", "dispatch": due} | ({} if due else {"waiting": order["waiting"]})
+        explanation = _EXPLANATIONS["dispatch" if due else "waiting"]
+        explanation = f"Podium: {order['advice']}" if "advice" in order and not due else explanation
     else:
         trimmed = {name: order[name] for name in ("run", "status", "say", "dispatch")}
         explanation = _EXPLANATIONS["paused" if order["status"] == "paused" else "ended"]

@@ -31,4 +31,4 @@ def _is_team_helper(words: list[str], from_lead: bool) -> bool:
     files = [word for before, word in pairwise(rest) if before == "--file"]
     if any(word.startswith("--file=") for word in rest) or not all(map(_IN_INBOX.fullmatch, files)):
         return False
-    return from_lead or rest[1] in ("search_document", "get_agent_result")
+    return from_lead or rest[1] == "search_document"

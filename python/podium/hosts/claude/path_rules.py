@@ -41,5 +41,7 @@ def _rules(file: Path, base: Path, project: Path) -> Iterator[Rule]:
         for found in filter(None, map(_RULE.fullmatch, permissions.get(decision, ()))):
             anywhere = project if "/" in found["pattern"] else project / "**"
             path = {"//": Path("/"), "~/": Path.home(), "/": base}.get(found["anchor"], anywhere) / found["pattern"]
-            if path.is_relative_to(project):
+            if found["pattern"].startswith("**/") and project.is_relative_to(path.parents[found["pattern"].count("/")]):
+                yield Rule(found[0], decision, found["tool"], found["pattern"])
+            elif path.is_relative_to(project):
                 yield Rule(found[0], decision, found["tool"], str(path.relative_to(project)))

@@ -59,6 +59,9 @@ class Payload:
         lines = self.transcript.read_bytes().split(b"\n")[:-1] if self.transcript.is_file() else []
         return map(json.loads, lines)
 
+    def has_seen(self, text: str) -> bool:
+        return not self.transcript.is_file() or text.encode() in self.transcript.read_bytes()
+
     def _first_prompt(self) -> str:
         for _ in range(20):  # transcripts are written some 100 ms late
             if entry := next((entry for entry in self.entries() if entry.get("type") == "user"), None):

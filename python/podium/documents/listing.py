@@ -46,7 +46,11 @@ def scan(folder: Path) -> tuple[dict[str, str], dict[str, str]]:
                 elif name.rpartition(".")[2].lower() in _UNSUPPORTED and not is_ignored:
                     skipped[path] = "format not supported"
                 # Git is often told to ignore PDFs only because they are large.
-                elif (name.lower().endswith(".pdf") or not is_ignored) and _is_document(name) and entry.is_file(follow_symlinks=False):
+                elif (
+                    (name.lower().endswith(".pdf") or not is_ignored)
+                    and _is_document(name)
+                    and entry.is_file(follow_symlinks=False)
+                ):
                     status = entry.stat()
                     # The change time also shows a mended permission, and a copy that kept the old date.
                     stamps[path] = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

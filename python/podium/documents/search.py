@@ -27,7 +27,14 @@ class Found(msgspec.Struct, frozen=True):
     skipped: dict[str, str]
 
 
-def search(folder: Path, index: Path, query: str, limit: int = 8, under: str = "", is_closed: Callable[[str], bool] = lambda path: False) -> Found:
+def search(
+    folder: Path,
+    index: Path,
+    query: str,
+    limit: int = 8,
+    under: str = "",
+    is_closed: Callable[[str], bool] = lambda path: False,
+) -> Found:
     """Brings `index` up to date first. `under` narrows the passages only: the rest is about the whole folder."""
     expression = terms.expression(query)
     if limit < 1:

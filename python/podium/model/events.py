@@ -8,6 +8,7 @@ from msgspec.structs import astuple
 
 from podium.model.checks import Check
 from podium.model.settings import Settings
+from podium.model.snapshot import Snapshot
 from podium.model.squad import Assignment
 from podium.model.team import AnyMove
 from podium.model.work import Ticket
@@ -48,10 +49,24 @@ class Owner(Struct, frozen=True):
     session: str
 
 
+class Change(Struct, frozen=True):
+    """What a run's verdict is about."""
+
+    old: str
+    new: str
+    """Trees or commits."""
+    snapshot: Snapshot | None = None
+    """The user's checkout at the verdict, unless the work is on a branch."""
+    branch: str | None = None
+    paths: tuple[str, ...] | None = None
+    """The run's own files, where others may have changed more."""
+
+
 class Ending(Struct, frozen=True):
     status: Outcome
     summary: str
     reason: str | None = None
+    change: Change | None = None
 
 
 class Event(Struct, frozen=True, kw_only=True, tag=True):

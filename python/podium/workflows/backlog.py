@@ -40,7 +40,7 @@ def backlog(flow: Flow) -> Ending:
     crew.landing.grant(flow)
     if len(crew.done) < len(places):
         raise Waiting
-    return closing(flow, branch, plan, crew.done)
+    return closing(flow, survey.snapshot.head, branch, plan, crew.done)
 
 
 def _split(flow: Flow, survey: Survey) -> Plan:

@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 
-from podium.model.events import Ending, Outcome
+from podium.model.events import Change, Ending, Outcome
 from podium.model.text import MARKER, count, duration, line, some
 from podium.model.work import Ticket
 from podium.workflows.actions import Survey
@@ -13,7 +13,7 @@ from podium.workflows.isolation import Delivery
 from podium.workflows.narration import start_point
 from podium.workflows.reports import Plan
 from podium.workflows.summary import caveats, headline, section
-from podium.workflows.worktree_actions import Account
+from podium.workflows.worktree_actions import Account, ReadTip
 
 TICKETS_SHOWN = 30
 _PRESSING = re.compile(" is kept, because |^For you to check|^Weakening")
@@ -36,7 +36,8 @@ def _listed(ticket: Ticket) -> str:
     return f"{line(ticket.id, 40)}: {line(ticket.title, 100)}{needs}"
 
 
-def closing(flow: Flow, branch: str, plan: Plan, done: Mapping[str, Account]) -> Ending:
+def closing(flow: Flow, start: str, branch: str, plan: Plan, done: Mapping[str, Account]) -> Ending:
+    change = Change(start, flow.do(ReadTip(id=flow.id("tip"))), branch=branch)
     landed = [ticket for ticket in plan.tickets if done[ticket.id].status == "landed"]
     parked = [ticket for ticket in plan.tickets if done[ticket.id].status != "landed"]
     # Dependants go last, since the tickets that they waited for are the ones that need the user.
@@ -57,7 +58,7 @@ def closing(flow: Flow, branch: str, plan: Plan, done: Mapping[str, Account]) ->
         [_HOW_TO_GO_ON] if parked else [MARKER],
     ]
     reason = f"Not landed: {some([ticket.id for ticket in parked])}." if parked else None
-    return Ending(status, "\n\n".join("\n".join(lines) for lines in sections if lines), reason)
+    return Ending(status, "\n\n".join("\n".join(lines) for lines in sections if lines), reason, change)
 
 
 def account_of(ticket: Ticket, delivery: Delivery) -> Account:

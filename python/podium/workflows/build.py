@@ -4,7 +4,7 @@ import shlex
 from functools import partial
 from typing import Any
 
-from podium.model.events import Ending
+from podium.model.events import Change, Ending
 from podium.model.text import line, some
 from podium.workflows import isolation, narration, proposal
 from podium.workflows.actions import Ask, ReadDeepDive, RunChecks, Site, Survey, TakeStock
@@ -75,7 +75,10 @@ def _ending_on(branch: str, flow: Flow, delivery: isolation.Delivery) -> Ending:
         obstacle = "" if delivery.outcome.gave_up else f"{delivery.obstacle} "
         return closing(flow, delivery.outcome, f"{obstacle}The work is in {there}, uncommitted.")
     kept = f"\n{there} is kept, because it holds {some(delivery.leftovers)}." if delivery.leftovers else ""
-    return closing(flow, delivery.outcome, f"The change is on branch {branch}. Take it with: git merge {branch}{kept}")
+    where = f"The change is on branch {branch}. Take it with: git merge {branch}{kept}"
+    parent = delivery.outcome.site.base.head
+    assert parent
+    return closing(flow, delivery.outcome, where, Change(parent, delivery.commit, branch=branch))
 
 
 def _explore_and_plan(flow: Flow, site: Site, context: dict[str, Any]) -> tuple[Exploration, Planned]:

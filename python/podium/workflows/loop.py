@@ -41,6 +41,7 @@ class Outcome(Struct, frozen=True, kw_only=True):
     ours: list[str]
     theirs: list[str]
     iterations: int
+    site: Site
     account: list[str] = []
     """A further section for the summary."""
     doubt: str | None = None
@@ -316,6 +317,7 @@ class Loop:
             ours=self.watch.ours,
             theirs=self.watch.theirs,
             iterations=self.iteration,
+            site=self.watch.site,
         )
 
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from podium.git.names import is_test
 from podium.model.checks import Assessment, CheckSummary
-from podium.model.events import Ending
+from podium.model.events import Change, Ending
 from podium.model.events import Outcome as Status
 from podium.model.text import MARKER, count, duration, line, some
 from podium.model.work import Finding, blocking
@@ -29,8 +31,16 @@ def doubt(outcome: Outcome) -> str | None:
     return None
 
 
-def closing(flow: Flow, outcome: Outcome, whereabouts: str | None = None) -> Ending:
+def closing(flow: Flow, outcome: Outcome, whereabouts: str | None = None, landed: Change | None = None) -> Ending:
     """`whereabouts` says where the work is, if not in the user's tree."""
+    site = outcome.site
+    change = landed or Change(
+        site.base.tree, site.last.tree, None if site.isolated else site.last, paths=tuple(outcome.ours)
+    )
+    return replace(_verdict(flow, outcome, whereabouts), change=change)
+
+
+def _verdict(flow: Flow, outcome: Outcome, whereabouts: str | None) -> Ending:
     if outcome.is_needless:
         status: Status = "unverified" if outcome.doubt else "done"
         return Ending(status, "\n".join([*outcome.account, "Podium changed nothing."]), outcome.doubt)

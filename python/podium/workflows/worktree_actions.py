@@ -17,6 +17,13 @@ class CreateBranch(Effect[str]):
     start: str
 
 
+@dataclass(frozen=True, kw_only=True)
+class ReadTip(Effect[str]):
+    """Gives the commit at which the run last left its branch."""
+
+    returns: Any = str
+
+
 class Worktree(Struct, frozen=True):
     directory: str
     snapshot: Snapshot

@@ -11,13 +11,13 @@ from podium.engine.digest import digest
 from podium.engine.effects import keep, perform, write_report
 from podium.engine.scope import Scope, unread
 from podium.findings import fan_in
-from podium.findings.lists import Synthesis
 from podium.findings.masking import masked
 from podium.findings.secrets import mask
 from podium.gates import output
 from podium.git import diff, snapshot
 from podium.git.names import readable
 from podium.git.repo import Repo
+from podium.model.faults import Synthesis
 from podium.model.run import Run
 from podium.model.snapshot import Snapshot
 from podium.model.text import some

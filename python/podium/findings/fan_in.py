@@ -8,21 +8,11 @@ from msgspec.structs import asdict, replace
 
 from podium.findings.cluster import clusters, counterparts
 from podium.findings.graph import in_order
-from podium.findings.lists import (
-    GOAL,
-    MAX_FINDINGS,
-    SEVERITIES,
-    Contradiction,
-    Fault,
-    FindingList,
-    Remarks,
-    Rulings,
-    Source,
-    Synthesis,
-)
+from podium.findings.lists import MAX_FINDINGS, SEVERITIES, FindingList, Rulings
 from podium.findings.masking import masked
 from podium.findings.quotes import Files, Reader, from_root
 from podium.model.errors import UserError
+from podium.model.faults import GOAL, Contradiction, Fault, Remarks, Source, Synthesis
 from podium.model.work import Finding
 
 Reports = Sequence[tuple[str, FindingList]]

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from podium.findings.lists import GOAL, SEVERITIES, Fault
+from podium.findings.lists import SEVERITIES
+from podium.model.faults import GOAL, Fault
 
 
 def in_order(faults: Sequence[Fault]) -> tuple[Fault, ...]:

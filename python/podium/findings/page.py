@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from podium.findings.lists import GOAL, Contradiction, Fault, Source, Synthesis
+from podium.model.faults import GOAL, Contradiction, Fault, Source, Synthesis
 from podium.model.markdown import code, fenced, plain, prose
 from podium.model.text import count, some
 

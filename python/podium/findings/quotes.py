@@ -11,8 +11,8 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from podium.findings.lists import Cleared, Source
 from podium.findings.secrets import secrets_in
+from podium.model.faults import Cleared, Source
 from podium.model.text import visible
 from podium.model.work import Finding
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from podium.findings.lists import Synthesis
 from podium.model.events import Ending
+from podium.model.faults import Synthesis
 from podium.model.squad import Squad
 from podium.model.text import count, line, some
 from podium.workflows.actions import Ask, Site

@@ -6,10 +6,11 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from podium.findings.lists import FindingList, Rulings, Synthesis
+from podium.findings.lists import FindingList, Rulings
+from podium.model.faults import Synthesis
 from podium.model.snapshot import Snapshot
 from podium.model.squad import Squad
-from podium.model.work import Finding, Text
+from podium.model.work import Finding, Questions, Text
 from podium.workflows.actions import Effect
 
 MOST_IN_A_REPORT = 50
@@ -17,11 +18,13 @@ MOST_IN_A_REPORT = 50
 
 class Inspection(FindingList, frozen=True, kw_only=True):
     summary: Text
+    questions: Questions = ()
     findings: Annotated[tuple[Finding, ...], Meta(max_length=MOST_IN_A_REPORT)]
 
 
 class Judgement(Rulings, frozen=True, kw_only=True):
     summary: Text
+    questions: Questions = ()
     entries: tuple[dict[str, str | tuple[str, ...]], ...] = ()
     """Those of the squad's deliverable."""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from podium.findings.lists import Fault, Synthesis
+from podium.model.faults import Fault, Synthesis
 from podium.model.text import count, line, some
 from podium.workflows.squad_outcome import OVER_BUDGET, Outcome, field_label
 

@@ -72,7 +72,7 @@ class Arena(Loop):
     def _round(self) -> str | None:
         """Attack, and fix what lands. Gives the reason if the builders give up."""
         flow, accepted = self.flow, self.watch.site.last
-        self.round += 1
+        self.round = flow.board.round = self.round + 1
         flow.board.enter("attack")
         context = {**self.context, "plan": self.planned.plan, "fork": self.fork, "earlier": list(self.attacks)}
         lenses = flow.spec.settings.arena.attackers or flow.spec.options["attackers"]

@@ -14,7 +14,7 @@ from podium.workflows.actions import RunChecks, Site, Survey, TakeStock
 from podium.workflows.backlog_summary import account_of, closing, not_started, opening
 from podium.workflows.flow import Flow, Waiting
 from podium.workflows.isolation import Delivery
-from podium.workflows.planning import Planned, ask_for_plan
+from podium.workflows.planning import Planned, approved, ask_for_plan
 from podium.workflows.reports import Plan
 from podium.workflows.schedule import Place, schedule
 from podium.workflows.turns import Turns
@@ -24,10 +24,9 @@ from podium.workflows.worktree_actions import Account, CreateBranch
 def backlog(flow: Flow) -> Ending:
     survey = flow.do(TakeStock(id=flow.id("base")))
     assert survey.snapshot.head
-    plan = (
-        Plan(summary="The tickets as given.", tickets=flow.spec.tickets) if flow.spec.tickets else _split(flow, survey)
-    )
-    branch = flow.do(CreateBranch(id=flow.id("branch"), start=survey.snapshot.head))
+    plan = _plan(flow, survey)
+    start = (flow.spec.earlier and flow.spec.earlier.start) or survey.snapshot.head
+    branch = flow.do(CreateBranch(id=flow.id("branch"), start=start))
     places = flow.remember(flow.id("order"), list[Place], lambda: schedule(plan.tickets))
     flow.announce("opening", *opening(flow, survey, branch, plan))
 
@@ -43,11 +42,16 @@ def backlog(flow: Flow) -> Ending:
     return closing(flow, survey.snapshot.head, branch, plan, crew.done)
 
 
-def _split(flow: Flow, survey: Survey) -> Plan:
-    flow.board.enter("planning")
-    flow.say("Podium backlog: delegating to Senku to split the goal into tickets...")
+def _plan(flow: Flow, survey: Survey) -> Plan:
     site = Site(directory=flow.spec.root, checks=flow.spec.checks, base=survey.snapshot, last=survey.snapshot)
-    return ask_for_plan(flow, flow.id("plan", 1), site, {"digest": survey.digest, "splitting": True}).plan
+    context = {"digest": survey.digest, "splitting": True}
+    if flow.spec.tickets:
+        planned = Planned(Plan(summary="The tickets as given.", tickets=flow.spec.tickets), heard=0)
+    else:
+        flow.board.enter("planning")
+        flow.say("Podium backlog: delegating to Senku to split the goal into tickets...")
+        planned = ask_for_plan(flow, flow.id("plan", 1), site, context)
+    return approved(flow, planned, site, context).plan
 
 
 class _Crew:
@@ -58,9 +62,9 @@ class _Crew:
 
     def take_on(self, place: Place, flow: Flow) -> Account:
         ticket = self.tickets[place.index]
-        flow.board.phase = "waiting"
+        flow.board.phase, flow.board.title = "waiting", ticket.title
         if parked := [id for id in ticket.depends_on if id in self.done and self.done[id].status != "landed"]:
-            flow.board.phase = "parked"
+            flow.board.phase, flow.board.waits_for = "parked", parked
             return not_started(ticket, parked)
         before = (*ticket.depends_on, *(self.tickets[number].id for number in place.after))
         if pending := [id for id in dict.fromkeys(before) if id not in self.done]:
@@ -74,6 +78,7 @@ class _Crew:
                 delivery = self._work(flow, ticket, turn.heard)
                 account = flow.remember(flow.id("close"), Account, lambda: account_of(ticket, delivery))
         flow.board.phase = "landed" if account.status == "landed" else "parked"
+        flow.board.obstacle = account.obstacle
         flow.announce("end", f"[{flow.key}] " + (f"Parked. {account.obstacle}" if account.obstacle else "Landed."))
         return account
 
@@ -95,6 +100,6 @@ class _Crew:
         return {
             "digest": self.digest,
             "task": f"{ticket.title}\n\n{ticket.description}".strip(),
-            "goal": None if flow.spec.tickets else flow.spec.task,
+            "goal": None if flow.spec.tickets and "from" not in flow.spec.flags else flow.spec.task,
             "builds_on": [self.done[id].work for id in ticket.depends_on],
         }

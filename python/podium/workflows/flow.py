@@ -6,16 +6,19 @@ results. Work that goes on side by side is a *strand*, whose waiting holds up no
 """
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, TypeVar, cast
 
 import msgspec
 
 from podium.model.events import Ending
 from podium.model.run import Run
-from podium.workflows.actions import Action, Effect, Remember
+from podium.model.text import line
+from podium.model.work import Question
+from podium.workflows.actions import Action, Ask, Effect, Hold, Remember
 
 R = TypeVar("R")
+_NAMED = ("riko", "senku", "loid", "lawliet", "alphonse")
 GateStatus = Literal["pending", "in_progress", "passed", "failed", "skipped"]
 
 
@@ -33,6 +36,9 @@ class Board:
     def __init__(self) -> None:
         self.phase = "exploration"
         self.iteration = 1
+        self.round = 0
+        self.title = self.obstacle = ""
+        """A ticket's title, and why it is parked."""
         self.waits_for: list[str] = []
         self.gates: dict[str, GateStatus] = {}
         self.steps: dict[str, str] = {}
@@ -60,6 +66,8 @@ class Flow:
         """What to tell the user as each step is offered."""
         self.news: dict[str, str] = {}
         """What to tell the user once, whichever step comes next."""
+        self.defaults: dict[str, tuple[Question, ...]] = {}
+        """For each action, the questions before it whose defaults the user has taken."""
         self.strands: dict[str, Board] = {}
         self.ending: Ending | None = None
         # A strand shares all of the above, and has its own of these.
@@ -67,6 +75,7 @@ class Flow:
         self.ticket: str | None = None
         self.board = Board()
         self.unsaid: list[str] = []
+        self.accepted: tuple[Question, ...] = ()
 
     def id(self, *parts: str | int) -> str:
         return ".".join(map(str, (self.run.id, self.key, *parts) if self.key else (self.run.id, *parts)))
@@ -82,6 +91,7 @@ class Flow:
         """The action's result, or None if it is still due."""
         if action.id not in self.actions:
             self.actions[action.id] = action
+            self.defaults[action.id] = self.accepted
             if not isinstance(action, Effect):
                 self.lines[action.id], self.unsaid = self.unsaid, []
         result = self.run.results.get(action.id)
@@ -94,7 +104,27 @@ class Flow:
             return None
         if result.decoded is None:
             result.decoded = msgspec.json.decode(result.event.value, type=action.returns)
+        # One that edits files is looked at first, so that what the user does meanwhile is not taken for its work.
+        if isinstance(action, Ask) and not action.writes and self.consult(action, result.decoded) is None:
+            return None
         return cast(R, result.decoded)
+
+    def consult(self, ask: Ask[Any], report: object) -> bool | None:
+        """Put a report's questions to the user. Gives whether their defaults stand, or None until they answer."""
+        questions: Sequence[Question] = getattr(report, "questions", ())
+        if not questions:
+            return True
+        asked = [f"{line(one.question, 500)} (default: {line(one.default, 300)})" for one in questions]
+        who = f"{f'[{self.key}] ' if self.key else ''}{ask.role.capitalize() if ask.role in _NAMED else ask.title}"
+        listed = "".join(f"\n  {number}. {text}" for number, text in enumerate(asked, 1))
+        reason = f"{who} asks:{listed}\nAnswer in your own words, or say `defaults`."
+        hold = Hold(id=f"{ask.id}-questions", reason=reason, wants="an answer", subject=listed)
+        is_new = hold.id not in self.actions
+        if (agreed := self.start(hold)) is None and self.key:  # the other strands go on, so the run does not pause
+            self.news[f"{hold.id}.news"] = reason
+        if agreed and is_new:
+            self.accepted = (*self.accepted, *questions)
+        return agreed
 
     def do(self, action: Action[R]) -> R:
         result = self.start(action)
@@ -132,7 +162,7 @@ class Flow:
         """The role's model in the settings. A higher rank moves on to the next one, if there is one."""
         models = self.spec.settings.models.get(role) or ("inherit",)
         chosen = models[min(rank, len(models) - 1)]
-        return None if chosen == "inherit" else chosen
+        return None if chosen == "inherit" or chosen in self.run.unavailable else chosen
 
 
 Workflow = Callable[[Flow], Ending]

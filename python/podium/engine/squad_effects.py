@@ -23,6 +23,7 @@ from podium.model.snapshot import Snapshot
 from podium.model.text import some
 from podium.workflows import squad_actions as a
 from podium.workflows.squad_outcome import Outcome
+from podium.workflows.squad_record import record_of
 from podium.workflows.squad_report import report
 from podium.workflows.squad_summary import summary
 
@@ -97,4 +98,4 @@ def _conclude(effect: a.Conclude, repo: Repo, run: Run) -> a.Conclusion:
     listing = "".join(f"{reason}\t{path}\n" for reason, paths in missed.items() for path in paths)
     (folder / "unread.txt").write_text(listing, encoding="utf-8")
     path = write_report(repo, run, report(outcome))
-    return a.Conclusion(summary(outcome, path), sitting.synthesis, outcome.decision)
+    return a.Conclusion(summary(outcome, path), sitting.synthesis, outcome.decision, record_of(outcome))

@@ -25,11 +25,6 @@ def _create_branch(effect: a.CreateBranch, repo: Repo, run: Run) -> str:
 
 
 @perform.register
-def _read_tip(effect: a.ReadTip, repo: Repo, run: Run) -> str:
-    return _last_left(repo, run)
-
-
-@perform.register
 def _cut(effect: a.CutWorktree, repo: Repo, run: Run) -> a.Worktree:
     worktree = linked.cut(repo, worktrees.folder_of(run) / effect.name, _tip(repo, run, effect.branch))
     return a.Worktree(str(worktree.root), snapshot.take(worktree))
@@ -122,12 +117,8 @@ def _left_at(run: Run) -> str:
     return f"refs/podium/{run.id}/tip"
 
 
-def _last_left(repo: Repo, run: Run) -> str:
-    return repo.git("rev-parse", "--verify", _left_at(run)).strip()
-
-
 def _tip(repo: Repo, run: Run, name: str) -> str:
-    return branch.tip(repo, name, _last_left(repo, run))
+    return branch.tip(repo, name, repo.git("rev-parse", "--verify", _left_at(run)).strip())
 
 
 @perform.register

@@ -120,6 +120,19 @@ def merge(repo: Repo, onto: str, parent: str, tree: str, label: str) -> tuple[st
     return merged, {path: Sides(blobs.get("2"), blobs.get("3")) for path, blobs in stages.items()}
 
 
+def without(repo: Repo, tree: str, before: str, after: str) -> str | None:
+    """`tree` with the edit from `before` to `after` taken out. None if later edits overlap it."""
+
+    def wrapped(revision: str, *parent: str) -> str:
+        return repo.git("commit-tree", *parent, "-m", "Podium", f"{revision}^{{tree}}", env=FIXED_IDENTITY).strip()
+
+    base = wrapped(after)
+    sides = (wrapped(tree, "-p", base), wrapped(before, "-p", base))
+    options = ("--write-tree", "-z", "--no-messages")
+    merged, *conflicts = split(git(repo.root, "merge-tree", *options, *sides, env=inert_env(repo.root), fine=(1,)))
+    return None if conflicts else merged
+
+
 def subjects(repo: Repo, old: str, new: str, path: str) -> list[str]:
     """Of the commits between the two that touch the path, oldest first."""
     options = ("--reverse", "--no-commit-header", "--format=%s")

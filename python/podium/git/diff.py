@@ -58,8 +58,18 @@ def patches(
     repo: Repo, old_tree: str, new_tree: str, paths: Collection[str] | None = None, context: int = 3
 ) -> dict[Change, str]:
     """Each file's part of the diff."""
-    changes, text = _compare(repo, old_tree, new_tree, *_PATCH, f"--unified={context}")
-    sections = iter(re.split(r"(?m)^(?=diff --git )", readable(text))[1:])
+    parts = _parts(repo, old_tree, new_tree, paths, f"--unified={context}")
+    return {change: readable(part) for change, part in parts.items()}
+
+
+def applicable(repo: Repo, old_tree: str, new_tree: str, paths: Collection[str] | None = None) -> bytes:
+    """The diff byte for byte, binary files included, as `git apply` takes it."""
+    return os.fsencode("".join(_parts(repo, old_tree, new_tree, paths, "--binary").values()))
+
+
+def _parts(repo: Repo, old_tree: str, new_tree: str, paths: Collection[str] | None, option: str) -> dict[Change, str]:
+    changes, text = _compare(repo, old_tree, new_tree, *_PATCH, option)
+    sections = iter(re.split(r"(?m)^(?=diff --git )", text)[1:])
     files = {change: "".join(next(sections) for _ in range(count)) for change, count in changes}
     return {change: part for change, part in files.items() if _is_work(change) and _is_among(change, paths)}
 

@@ -1,82 +1,47 @@
-"""`podium show` and `podium synthesize`."""
+"""`podium show` and `podium diff`. Every command loads this module, so the views are imported late."""
 
-import json
-from collections.abc import Collection
-from contextlib import suppress
-from functools import partial
+import sys
 from pathlib import Path
+from pkgutil import resolve_name
 
 import click
 import msgspec
 
-from podium.engine import intake
-from podium.findings.lists import FindingList
-from podium.git.aside import HUGE
-from podium.git.repo import Repo
 from podium.hosts.claude import client
 from podium.hosts.claude.session import Session
-from podium.model.errors import UserError
-from podium.model.places import REPORT_FILE
-from podium.model.text import line, some
-from podium.model.work import DEFAULT_GOAL
-
-LARGEST_LIST = 50_000_000
+from podium.model.text import visible
 
 
 @click.command()
 @click.argument("run", required=False)
-def show(run: str | None) -> None:
-    """Print an ended run's report."""
+@click.option("--format", "form", type=click.Choice(["md", "json", "html", "sarif"]), default="md", show_default=True)
+def show(run: str | None, form: str) -> None:
+    """Print a run's report: what it did, and the evidence."""
+    from podium.views.markdown import markdown
+    from podium.views.view import view_of
+
     with client.open_run(Path.cwd(), Session.current(), run, ended=True) as live:
-        if not live.run.ending:
-            raise UserError(f"Run {live.run.id} is {live.status}, and has no report yet. See `podium status`.")
-        report = live.folder / REPORT_FILE
-        click.echo(report.read_text(encoding="utf-8").rstrip() if report.exists() else live.run.ending.summary)
+        if form == "md":
+            text = markdown(live)
+        elif form == "json":
+            text = msgspec.json.format(msgspec.json.encode(view_of(live))).decode()
+        else:
+            text = resolve_name(f"podium.views.{form}:{form}")(view_of(live))
+    click.echo(text.encode())
 
 
 @click.command()
-@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--goal", default=DEFAULT_GOAL, show_default=True, help="The name that blockers have in `blocks`.")
-@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-def synthesize(files: tuple[Path, ...], goal: str, as_json: bool) -> None:
-    """Join lists of findings into one, with no model. Each file is JSON, and its stem names its agent."""
-    from podium.findings import fan_in, page  # every command loads this module, and only this one needs them
+@click.argument("run", required=False)
+def diff(run: str | None) -> None:
+    """Print a run's own change, as a patch."""
+    from podium.views.patch import patch_of
 
-    root = Path.cwd().resolve()
-    with suppress(UserError):
-        root = Repo.find(root).root
-    reports = [(path.stem, _finding_list(path)) for path in dict.fromkeys(files)]
-    found = fan_in.synthesize(reports, fan_in.Code(str(root), partial(_read_under, root)), goal)
-    named = {name for _, report in reports for f in report.findings for name in f.blocks}
-    ids = {finding.id for _, report in reports for finding in report.findings}
-    if others := sorted(name for name in named - ids if not fan_in.is_goal(name, goal)):
-        click.echo(f"podium: the goal is {line(goal)!r}, so it does not count to block {some(others)}.", err=True)
-    if as_json:
-        click.echo(msgspec.json.encode({"findings": found.findings, "contradictions": found.contradictions}))
-    else:
-        click.echo("\n\n".join([f"# {page.tally(found).capitalize()}", *page.sections(found)]))
+    with client.open_run(Path.cwd(), Session.current(), run, ended=True) as live:
+        content, remarks = patch_of(live)
+    # A pipe gets the exact bytes, and a terminal nothing that could drive it.
+    click.echo(visible(content.decode(errors="replace")) if sys.stdout.isatty() else content, nl=False)
+    for remark in remarks:
+        click.echo(f"podium: {remark}", err=True)
 
 
-def _finding_list(path: Path) -> FindingList:
-    if path.stat().st_size > LARGEST_LIST:
-        raise UserError(f"{path} is over {LARGEST_LIST // 1_000_000} MB, which is too large for a list of findings.")
-    try:
-        data = json.loads(path.read_bytes(), object_hook=intake.tidied, strict=False)
-        return intake.fitted({"findings": data} if isinstance(data, list) else data, FindingList)
-    except (ValueError, RecursionError) as error:
-        raise UserError(f"{path} is not valid JSON: {line(str(error))}.") from None
-    except intake.InvalidReport as error:
-        raise UserError(f"{path} is not a list of findings: {error}") from None
-
-
-def _read_under(root: Path, names: Collection[str]) -> dict[str, str]:
-    texts = {}
-    for name in names:
-        with suppress(OSError, ValueError, RuntimeError):  # a name that is too long, holds a NUL or loops
-            path = (root / name).resolve()
-            if path.is_relative_to(root) and path.is_file() and path.stat().st_size <= HUGE:
-                texts[name] = path.read_bytes().decode(errors="replace")
-    return texts
-
-
-COMMANDS = [show, synthesize]
+COMMANDS = [show, diff]

@@ -4,16 +4,20 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 
-from podium.model.events import Change, Ending, Outcome
+from msgspec import Raw
+from msgspec.json import encode
+
+from podium.model.events import Ending, Outcome
 from podium.model.text import MARKER, count, duration, line, some
 from podium.model.work import Ticket
 from podium.workflows.actions import Survey
 from podium.workflows.flow import Flow
 from podium.workflows.isolation import Delivery
 from podium.workflows.narration import start_point
+from podium.workflows.recording import work_of
 from podium.workflows.reports import Plan
 from podium.workflows.summary import caveats, headline, section
-from podium.workflows.worktree_actions import Account, ReadTip
+from podium.workflows.worktree_actions import Account
 
 TICKETS_SHOWN = 30
 _PRESSING = re.compile(" is kept, because |^For you to check|^Weakening")
@@ -24,7 +28,7 @@ def opening(flow: Flow, survey: Survey, branch: str, plan: Plan) -> list[str]:
     spec, tickets = flow.spec, plan.tickets
     return [
         f"Podium backlog: {count(len(tickets), 'ticket')}, up to {spec.settings.max_parallel} at a time.",
-        *start_point(survey, branch),
+        *start_point(survey, branch, spec.earlier),
         f"Checks: {some([check.run for check in spec.checks])}",
         *spec.notices,
         *section("Tickets:", map(_listed, tickets), "", TICKETS_SHOWN),
@@ -36,8 +40,7 @@ def _listed(ticket: Ticket) -> str:
     return f"{line(ticket.id, 40)}: {line(ticket.title, 100)}{needs}"
 
 
-def closing(flow: Flow, start: str, branch: str, plan: Plan, done: Mapping[str, Account]) -> Ending:
-    change = Change(start, flow.do(ReadTip(id=flow.id("tip"))), branch=branch)
+def closing(flow: Flow, branch: str, plan: Plan, done: Mapping[str, Account]) -> Ending:
     landed = [ticket for ticket in plan.tickets if done[ticket.id].status == "landed"]
     parked = [ticket for ticket in plan.tickets if done[ticket.id].status != "landed"]
     # Dependants go last, since the tickets that they waited for are the ones that need the user.
@@ -58,20 +61,29 @@ def closing(flow: Flow, start: str, branch: str, plan: Plan, done: Mapping[str, 
         [_HOW_TO_GO_ON] if parked else [MARKER],
     ]
     reason = f"Not landed: {some([ticket.id for ticket in parked])}." if parked else None
-    return Ending(status, "\n\n".join("\n".join(lines) for lines in sections if lines), reason, change)
+    return Ending(status, "\n\n".join("\n".join(lines) for lines in sections if lines), reason, *flow.board.so_far())
 
 
 def account_of(ticket: Ticket, delivery: Delivery) -> Account:
     outcome = delivery.outcome
+    evidence = Raw(encode(outcome and work_of(outcome)))
     if delivery.obstacle:
         return Account(
             status="unproven" if outcome and not outcome.gave_up else "failed",
             entry=_parked(ticket, delivery),
             obstacle=line(delivery.obstacle),
+            evidence=evidence,
         )
     assert outcome
     work = f"{ticket.title} ({some(outcome.ours, 10)}). {outcome.work.summary if outcome.work else ''}"
-    return Account(status="landed", entry=_landed(ticket, delivery), notes=tuple(_notes(delivery)), work=work)
+    return Account(
+        status="landed",
+        entry=_landed(ticket, delivery),
+        notes=tuple(_notes(delivery)),
+        work=work,
+        commit=delivery.commit,
+        evidence=evidence,
+    )
 
 
 def not_started(ticket: Ticket, parked: Sequence[str]) -> Account:

@@ -1,8 +1,9 @@
-"""The arena's rubric, and its part of the closing summary."""
+"""The arena's rubric, and its part of the closing summary and of the record."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from podium.model.record import Attacked, Record
 from podium.model.settings import SCORES
 from podium.model.text import count, line
 from podium.workflows.arena_actions import Attack, Standing
@@ -38,6 +39,25 @@ def entry(attack: Attack, state: str) -> str:
     if attack.rejected or not attack.trial:
         return f"{title} (rejected, {attack.rejected})"
     return f"{title} ({attack.claim.severity}, {state}: {line(attack.trial.test)})"
+
+
+def record(
+    attacks: Sequence[Attack], standing: Mapping[str, Standing], scores: Sequence[Score], notes: Sequence[str]
+) -> Record:
+    entries = tuple(
+        Attacked(
+            id=attack.id,
+            round=attack.round,
+            attacker=attack.lens,
+            finding=attack.claim,
+            test=attack.trial.test if attack.trial else attack.claim.test,
+            standing="rejected" if attack.rejected else standing.get(attack.id, "open"),
+            reason=attack.rejected or "",
+        )
+        for attack in attacks
+    )
+    tallies = (tally(number, score) for number, score in enumerate(scores, 1))
+    return Record(attacks=entries, notes=(*tallies, *filter(None, notes)))
 
 
 def account(

@@ -19,6 +19,7 @@ from podium.workflows.squad_actions import (
     Sitting,
     Synthesize,
 )
+from podium.workflows.squad_record import unjoined, unjudged
 
 ROLE = "specialist"
 
@@ -48,15 +49,17 @@ def convene(flow: Flow, name: str, squad: Squad, preface: str = "", earlier: Map
     size = count(reading.size, "file")
     flow.say(*filter(None, [preface]), f"Podium {name}: reading {reading.label}, {size}.")
     flow.say(f"Delegating to {some([ask.title for _, _, ask in seats], 30)}...")
-    reports = flow.attempt(*(ask for _, _, ask in seats))
     agents = {**earlier, **{ask.id: ask.title for _, _, ask in seats}}
+    flow.board.so_far = lambda: (None, unjoined(flow.run, [ask for _, _, ask in seats], agents))
+    reports = flow.attempt(*(ask for _, _, ask in seats))
     heard = [(lens, portion, report) for (lens, portion, _), report in zip(seats, reports, strict=True) if report]
     if not heard:
         reason = f"No specialist gave a report. {next(iter(flow.run.given_up.values()))}"
-        return Ending("failed", reason, reason)
+        return Ending("failed", reason, reason, *flow.board.so_far())
 
     lists = [(lens, report) for lens, _, report in heard]
     synthesis = flow.do(Synthesize(id=flow.id("fan-in"), reading=reading, reports=lists))
+    flow.board.so_far = lambda: (None, unjudged(synthesis, agents))
     judgement = None
     if squad.deliverable or synthesis.contradictions or any(fault.is_serious for fault in synthesis.findings):
         flow.board.enter("judgement")
@@ -67,7 +70,8 @@ def convene(flow: Flow, name: str, squad: Squad, preface: str = "", earlier: Map
 
     read = {lens: [portion for other, portion, _ in heard if other == lens] for lens in reading.portions}
     sitting = Sitting(name, squad, reading, synthesis, judgement, read, agents, flow.run.given_up, preface)
-    return Ending("done", flow.do(Conclude(id=flow.id("report"), sitting=sitting)).summary)
+    conclusion = flow.do(Conclude(id=flow.id("report"), sitting=sitting))
+    return Ending("done", conclusion.summary, record=conclusion.record)
 
 
 def _seats(

@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 
 from podium.findings.lists import FindingList, Rulings
 from podium.model.faults import Synthesis
+from podium.model.record import Record
 from podium.model.snapshot import Snapshot
 from podium.model.squad import Squad
 from podium.model.work import Finding, Questions, Text
@@ -104,6 +105,7 @@ class Conclusion(Struct, frozen=True):
     summary: str
     synthesis: Synthesis
     decision: Decision | None
+    record: Record | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,6 +8,7 @@ from podium.git.names import language
 from podium.model.events import Tokens
 from podium.model.run import Run
 from podium.model.text import some
+from podium.workflows.costs import by_model
 from podium.workflows.squad_actions import Decision, Sitting
 
 OVER_BUDGET = "over the budget"
@@ -54,7 +55,7 @@ class Outcome:
         return [("", judgement.summary)] if judgement else [(f"{one.agent}: ", one.summary) for one in remarks]
 
     def tokens(self, step: str) -> Tokens | None:
-        spent = [tokens for one in self.run.spent.get(step, {}).values() for tokens in one.tokens.values()]
+        spent = by_model(self.run, step).values()
         return sum(spent, Tokens()) if spent else None
 
 

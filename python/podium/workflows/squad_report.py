@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from podium.findings import page
-from podium.model.events import Tokens
 from podium.model.markdown import code, plain, prose
-from podium.model.text import count, duration, line
+from podium.model.text import count, line
+from podium.workflows import costs
 from podium.workflows.squad_actions import Sitting
 from podium.workflows.squad_outcome import Outcome, field_label
 
@@ -14,9 +14,9 @@ PATHS_LISTED = 200
 
 
 def report(outcome: Outcome) -> str:
-    sitting = outcome.sitting
-    assert outcome.run.spec.assignment
-    goal = outcome.run.spec.assignment.target.goal
+    sitting, run = outcome.sitting, outcome.run
+    assert run.spec.assignment
+    goal = run.spec.assignment.target.goal
     blocks = [
         f"# {outcome.headline}",
         f"Scope: {plain(sitting.reading.label)}, {count(sitting.reading.size, 'file')}.",
@@ -27,7 +27,7 @@ def report(outcome: Outcome) -> str:
         *_deliverable(sitting),
         *page.sections(sitting.synthesis),
         *_coverage(outcome),
-        *_cost(outcome),
+        *costs.section(costs.by_agent(run, sitting.agents), run.events[-1].at - run.began),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
@@ -68,27 +68,3 @@ def _paths(paths: Sequence[str]) -> str:
     folders = Counter("/".join(path.split("/")[:-1][:2]) or "." for path in paths)
     largest = ", ".join(f"{code(name + '/')} ({size:,})" for name, size in folders.most_common(PATHS_LISTED // 4))
     return f"{len(paths):,} files, most of them in {largest}. `unread.txt`, beside this report, names each."
-
-
-def _cost(outcome: Outcome) -> Iterator[str]:
-    def row(name: str, models: str, tokens: Tokens | None, time: str) -> str:
-        parts = (tokens.input, tokens.cache_write, tokens.cache_read, tokens.output) if tokens else ()
-        cells = [f"{number:,}" for number in parts] or ["not recorded", "", "", ""]
-        return f"| {' | '.join([name, models, *cells, time])} |"
-
-    run, agents = outcome.run, outcome.sitting.agents
-    rows = ["| agent | model | input | cache write | cache read | output | time |", "|---|---|--:|--:|--:|--:|--:|"]
-    for step, name in agents.items():
-        models = sorted({model for one in run.spent.get(step, {}).values() for model in one.tokens})
-        result = run.results.get(step)
-        time = duration(result.event.at - result.began) if result and result.began < result.event.at else ""
-        rows.append(row(name, plain(", ".join(models)), outcome.tokens(step), time))
-    counted = list(filter(None, map(outcome.tokens, agents)))
-    rows.append(
-        row("**all**", "", sum(counted, Tokens()) if counted else None, duration(run.events[-1].at - run.began))
-    )
-    yield "## Cost"
-    if counted:
-        yield from ("\n".join(rows), "Tokens are from the client's records. The lead's are not among them.")
-    else:
-        yield "Not recorded: Podium counts tokens in its hooks, and those did not run."

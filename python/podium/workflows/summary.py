@@ -10,6 +10,7 @@ from podium.model.events import Change, Ending
 from podium.model.events import Outcome as Status
 from podium.model.text import MARKER, count, duration, line, some
 from podium.model.work import Finding, blocking
+from podium.workflows import recording
 from podium.workflows.flow import Flow
 from podium.workflows.loop import Outcome
 from podium.workflows.reports import Review
@@ -33,11 +34,10 @@ def doubt(outcome: Outcome) -> str | None:
 
 def closing(flow: Flow, outcome: Outcome, whereabouts: str | None = None, landed: Change | None = None) -> Ending:
     """`whereabouts` says where the work is, if not in the user's tree."""
-    site = outcome.site
-    change = landed or Change(
-        site.base.tree, site.last.tree, None if site.isolated else site.last, paths=tuple(outcome.ours)
-    )
-    return replace(_verdict(flow, outcome, whereabouts), change=change)
+    change, record = recording.of(outcome)
+    if not outcome.site.isolated:
+        change = replace(change, snapshot=outcome.site.last)
+    return replace(_verdict(flow, outcome, whereabouts), change=landed or change, record=record)
 
 
 def _verdict(flow: Flow, outcome: Outcome, whereabouts: str | None) -> Ending:
@@ -132,14 +132,8 @@ def caveats(outcome: Outcome) -> Iterable[str]:
             yield f"Failing before the change too: {some(assessment.old_failures)}"
         for rewrite in assessment.rewritten:
             yield f"Rewritten while the checks ran: {some(rewrite.paths)}. To undo that: {line(rewrite.restore, 2000)}"
-        if assessment.left_out:
-            yield f"Not run, as the change touches none of their paths: {some(assessment.left_out)}"
-    if outcome.theirs:
-        yield f"Changed during the run, but not by Loid: {some(outcome.theirs)}"
     yield from (f"From an earlier review, {headline(finding)}" for finding in outcome.remarks)
-    yield from (f"Assumed: {line(text, 400)}" for text in outcome.plan.assumptions)
-    yield from (f"Left out: {line(text)}" for text in outcome.plan.non_goals[:2])
-    yield from (f"Loid notes: {line(text, 400)}" for text in (outcome.work.concerns if outcome.work else ()))
+    yield from recording.remarks(outcome)
 
 
 def _facts(flow: Flow, outcome: Outcome, gates: str) -> list[str]:

@@ -1,6 +1,7 @@
 """An ad-hoc team. The lead makes the moves, and each message that it sends is a step."""
 
 from podium.model.events import Ending
+from podium.model.record import Chapter, Item, Passage, Record
 from podium.model.snapshot import Snapshot
 from podium.model.text import count, inert, some
 from podium.workflows.actions import Ask, Site, WriteReport
@@ -15,6 +16,7 @@ _NO_TREE = Snapshot("", None, None, "")
 def team(flow: Flow) -> Ending:
     ledger = Ledger(flow.run)
     flow.board.enter("teamwork")
+    flow.board.so_far = lambda: (None, _record(ledger))
     for task in ledger.tasks.values():
         if task.is_open:
             flow.expendable.add(task.step)
@@ -27,12 +29,12 @@ def team(flow: Flow) -> Ending:
         flow.advice = f"The team is yours to lead. {' '.join(left)}"
         raise Waiting
 
-    path = flow.do(WriteReport(id=flow.id("report"), text=_record(ledger)))
+    path = flow.do(WriteReport(id=flow.id("report"), text=_report(ledger)))
     done = sum(task.result is not None for task in ledger.tasks.values())
     lines = [f"The team has finished: {count(done, 'task')} by {count(len(ledger.members), 'agent')}, all reviewed."]
     if lost := [task.member.name for task in ledger.tasks.values() if task.failure]:
         lines.append(f"No result came from: {some(lost)}.")
-    return Ending("done", "\n".join([*lines, f"The answer and each result: {path}"]))
+    return Ending("done", "\n".join([*lines, f"The answer and each result: {path}"]), record=_record(ledger))
 
 
 def _ask(flow: Flow, ledger: Ledger, task: Task) -> Ask[str]:
@@ -51,7 +53,20 @@ def _ask(flow: Flow, ledger: Ledger, task: Task) -> Ask[str]:
     )
 
 
-def _record(ledger: Ledger) -> str:
+def _record(ledger: Ledger) -> Record:
+    chapters = [Chapter("The answer", (Passage("", ledger.synthesis),))] if ledger.synthesis else []
+    chapters.append(Chapter("The plan", (Passage("", ledger.plan),)))
+    for task in ledger.tasks.values():
+        result = Passage("Result", task.result) if task.result else Passage("No result", task.failure or "Unfinished.")
+        chapters.append(Chapter(f"{task.member.name} ({task.member.role})", (Passage("Asked", task.text), result)))
+    todos = (
+        Item(id=id, title=todo.title, depends_on=todo.depends_on, status=ledger.state_of(id))
+        for id, todo in ledger.todos.items()
+    )
+    return Record(chapters=tuple(chapters), tickets=tuple(todos))
+
+
+def _report(ledger: Ledger) -> str:
     blocks = ["# The answer", ledger.synthesis or "", "# The plan", ledger.plan]
     for task in ledger.tasks.values():
         blocks += [f"# {task.member.name} ({task.member.role})", f"Asked: {task.text}"]

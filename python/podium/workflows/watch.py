@@ -20,6 +20,8 @@ class Watch:
         self.seen = Observation(site.last, (), (), None)
         self.heard = 0
         """How many notes the user had added by the latest look."""
+        self.foreign: list[tuple[str, str]] = []
+        """The trees before and after each edit that was not the implementer's."""
         self._ours: set[str] = set()
         self._newly_ours: set[str] = set()
         self._theirs: set[str] = set()
@@ -55,6 +57,8 @@ class Watch:
         self._newly_ours = set(seen.touched) - self._ours
         (self._ours if adopt else self._theirs).update(seen.touched)
         self._undone = self._undone.difference(seen.touched).union(seen.restored)
+        if not (adopt or self.site.isolated) and seen.snapshot.tree != self.site.last.tree:
+            self.foreign.append((self.site.last.tree, seen.snapshot.tree))
         self.seen, self.site = seen, replace(self.site, last=seen.snapshot)
         self.heard = self.flow.run.results[observe.id].heard
         return seen
@@ -81,7 +85,11 @@ class Watch:
                     expected_seconds=math.inf if self.site.final else self.check_seconds,
                 )
             )
+            known = len(self.foreign)
             self.look(f"after-{label}", iteration)
+            if found.rewritten:
+                # A formatter's edits belong with the change.
+                del self.foreign[known:]
             if found.verdict == "failed" and not found.receipt:
                 # Set-up failed, so the checks did not run.
                 return found

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from podium.model.snapshot import Snapshot
 from podium.workflows.actions import Effect, Site
+
+_NO_EVIDENCE = Raw(b"null")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,13 +17,6 @@ class CreateBranch(Effect[str]):
 
     returns: Any = str
     start: str
-
-
-@dataclass(frozen=True, kw_only=True)
-class ReadTip(Effect[str]):
-    """Gives the commit at which the run last left its branch."""
-
-    returns: Any = str
 
 
 class Worktree(Struct, frozen=True):
@@ -83,3 +78,6 @@ class Account(Struct, frozen=True, kw_only=True):
     notes: tuple[str, ...] = ()
     work: str = ""
     """Loid's summary, for the tickets that build on it."""
+    commit: str | None = None
+    evidence: Raw = _NO_EVIDENCE
+    """Its `Work`. Every replay reads each account, and only the last needs this."""

@@ -1,0 +1,122 @@
+"""All that a report says of a run, in no format yet. `podium show --format json` prints these fields."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import PurePath
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from podium.engine.live import Live
+from podium.findings.lists import SEVERITIES
+from podium.model.events import Change
+from podium.model.faults import Contradiction, Fault, Source
+from podium.model.record import Attacked, Chapter, Item, Passage, Record, Work
+from podium.model.text import MARKER
+from podium.model.work import Finding, blocking
+from podium.views import privacy
+from podium.views.timeline import Span, elapsed, spans
+from podium.workflows.costs import Cost, by_agent
+
+
+class View(Struct, frozen=True, kw_only=True):
+    run: str
+    command: str
+    workflow: str
+    task: str
+    status: str
+    reason: str | None
+    mode: str
+    began: str
+    seconds: float
+    branch: str | None
+    commit: str | None
+    lead: tuple[str, ...]
+    work: Work | None
+    tickets: tuple[Item, ...]
+    attacks: tuple[Attacked, ...]
+    findings: tuple[Fault, ...]
+    """All that are open, with the blockers first."""
+    contradictions: tuple[Contradiction, ...]
+    refuted: tuple[Fault, ...]
+    chapters: tuple[Chapter, ...]
+    notes: tuple[str, ...]
+    timeline: tuple[Span, ...]
+    costs: tuple[Cost, ...]
+
+    @property
+    def is_partial(self) -> bool:
+        return self.status in ("running", "paused", "cancelled")
+
+
+def standing(live: Live) -> tuple[Change | None, Record | None]:
+    ending = live.run.ending
+    return (ending.change, ending.record) if ending else live.flow.board.so_far()
+
+
+def view_of(live: Live) -> View:
+    run, ending = live.run, live.run.ending
+    change, record = standing(live)
+    if record is None:
+        assert ending
+        record = Record(chapters=(Chapter("Summary", (Passage("", ending.summary.replace(MARKER, "")),)),))
+    is_file = run.spec.tickets and "from" not in run.spec.flags
+    timeline = spans(run, record.agents)
+    view = View(
+        run=run.id,
+        command=run.spec.command,
+        workflow=run.spec.workflow,
+        task=PurePath(run.spec.task).name if is_file else run.spec.task,
+        status=live.status,
+        reason=ending.reason if ending else live.pause_reason,
+        mode=run.mode,
+        began=datetime.fromtimestamp(run.began, UTC).isoformat(timespec="seconds"),
+        seconds=elapsed(run),
+        branch=change.branch if change else None,
+        commit=change.new if change and change.branch else None,
+        lead=record.lead,
+        work=record.work,
+        tickets=record.tickets,
+        attacks=record.attacks,
+        findings=record.synthesis.findings or _open_findings(record),
+        contradictions=record.synthesis.contradictions,
+        refuted=record.synthesis.refuted,
+        chapters=record.chapters,
+        notes=record.notes,
+        timeline=timeline,
+        costs=tuple(by_agent(run, {span.step: span.agent for span in timeline if span.kind != "check"})),
+    )
+    return privacy.cleaned(view, live)
+
+
+def _open_findings(record: Record) -> tuple[Fault, ...]:
+    """Those of reviews and attacks, in the form of a squad's."""
+    ranked = sorted(_sources(record), key=lambda pair: (not pair[1], SEVERITIES.index(pair[0].severity)))
+    return tuple(
+        Fault(
+            id=f"F{number}",
+            title=source.title,
+            severity=source.severity,
+            file=source.file,
+            line=source.line,
+            fix=source.fix,
+            confirmed=None,
+            sources=(source,),
+            blocker=is_blocker,
+        )
+        for number, (source, is_blocker) in enumerate(ranked, 1)
+    )
+
+
+def _sources(record: Record) -> Iterator[tuple[Source, bool]]:
+    def source(finding: Finding, agent: str) -> Source:
+        return Source(**{name: getattr(finding, name) for name in Finding.__struct_fields__}, agent=agent)
+
+    for agent, work in (("Lawliet", record.work), *((f"Lawliet on {one.id}", one.work) for one in record.tickets)):
+        findings = work.findings if work else ()
+        blockers = blocking(findings)
+        yield from ((source(finding, agent), finding in blockers) for finding in findings)
+    for attack in record.attacks:
+        if attack.standing in ("open", "altered"):
+            placed = replace(attack.finding, file=attack.finding.file or attack.test.partition("::")[0])
+            yield source(placed, attack.attacker), True

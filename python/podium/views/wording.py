@@ -1,0 +1,53 @@
+"""The phrases that the formats share."""
+
+from collections import Counter
+
+from podium.findings import page
+from podium.model.faults import Synthesis
+from podium.model.record import Work
+from podium.model.text import count, line
+from podium.views.view import View
+
+PARTIAL = "This run has not reached a verdict. What follows is what it had so far."
+
+
+def title(view: View) -> str:
+    return line(view.task, 160) or f"/{view.command}"
+
+
+def synthesis(view: View) -> Synthesis:
+    return Synthesis(view.findings, view.contradictions, view.refuted)
+
+
+def tallies(view: View) -> list[str]:
+    """The run in a few short phrases."""
+    found = [criteria(view.work), tests(view.work)] if view.work else []
+    if view.tickets:
+        noun = "todo" if view.workflow == "team" else "ticket"
+        found.append(f"{count(len(view.tickets), noun)}: {_counted([one.status for one in view.tickets])}")
+    if view.attacks:
+        found.append(f"{count(len(view.attacks), 'attack')}: {_counted([one.standing for one in view.attacks])}")
+    if view.findings or (view.workflow in ("squad", "route") and view.status == "done"):
+        found.append(page.tally(synthesis(view)))
+    return list(filter(None, found))
+
+
+def criteria(work: Work) -> str:
+    number = len(work.criteria)
+    return f"{number} {'criterion' if number == 1 else 'criteria'}: {_counted([c.standing for c in work.criteria])}"
+
+
+def tests(work: Work) -> str:
+    numbers = {
+        "passed": work.tests.passed,
+        "failed": work.tests.failed,
+        "skipped": work.tests.skipped,
+        "new": len(work.new_tests),
+        "fixed": len(work.fixed_tests),
+    }
+    said = ", ".join(f"{number:,} {word}" for word, number in numbers.items() if number)
+    return said and f"tests: {said}"
+
+
+def _counted(words: list[str]) -> str:
+    return ", ".join(f"{number} {word}" for word, number in Counter(words).items())

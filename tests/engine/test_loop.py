@@ -76,8 +76,8 @@ def test_a_blocked_loid_waits_for_the_user_whose_answer_reaches_the_plan(driver)
     paused = driver.run("--quick", implement=BLOCKED)
     assert (paused["status"], paused["dispatch"]) == ("paused", [])
     assert BLOCKED["summary"] in paused["say"]
-    assert driver.json("tell", stdin="Yes, drop `_` too.")["status"] == "paused"
-    assert due(driver.json("resume")) == ["r1.plan.3"]
+    assert driver.json("resume")["status"] == "paused"
+    assert due(driver.json("tell", stdin="Yes, drop `_` too.")) == ["r1.plan.3"]
     assert driver.play()["status"] == "verified"
     for step in ("plan.3", "implement.2", "review.2", "verify.2"):
         assert "Yes, drop `_` too." in driver.briefs[f"r1.{step}"].text

@@ -7,7 +7,7 @@ import pytest
 
 from engine.parts import due, refusal, steps
 from podium.demo import sample
-from podium.workflows import catalog
+from podium.workflows import build
 
 
 @pytest.fixture
@@ -59,6 +59,6 @@ def test_words_that_come_while_the_planner_reads_its_file_revise_the_plan(driver
 
 def test_a_bug_pauses_the_run_and_leaves_it_to_be_cancelled(driver, monkeypatch):
     driver.start()
-    monkeypatch.setitem(catalog.WORKFLOWS, "build", lambda flow: 1 / 0)
+    monkeypatch.setattr(build, "build", lambda flow: 1 / 0)
     assert "ZeroDivisionError" in driver.json("next")["reason"]
     assert driver.json("cancel")["status"] == "cancelled"

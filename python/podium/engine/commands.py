@@ -44,7 +44,7 @@ class Command:
                 raise self._misuse(f"--{name} takes a whole number of 1 or more, not {line(value, 40)!r}.")
             flags[name] = value or ""
         task = arguments[at:].strip()
-        if needs_task and not task and "<" in self.hint:
+        if needs_task and not task and "<" in self.hint and "from" not in flags:
             raise self._misuse("The task is missing.")
         if len(task) > MAX_TASK:
             raise UserError(f"The task is over {MAX_TASK:,} characters. Put the details in a file, and name that.")

@@ -1,6 +1,5 @@
 """A run, opened under its lock. Every change to a run goes through here."""
 
-import re
 import shlex
 import time
 import traceback
@@ -11,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from podium.engine import effects, intake, worktrees
+from podium.engine import answers, effects, intake, worktrees
 from podium.engine.journal import Journal
 from podium.engine.state_file import StateFile
 from podium.git.repo import Repo
@@ -27,7 +26,6 @@ CORRECTIONS = 2
 RETRIES = 1
 AGENT_DEADLINE_HOURS = 3
 _UNSEEN_BY_WORKFLOWS = (e.Owned, e.Announced, e.Began, e.Launched, e.Closed, e.Rejected, e.Lost, e.Nudged, e.Spent)
-_YES_OR_NO = re.compile(r"\W*(?:(?P<yes>y|yes|ok|okay|sure|go ahead)|n|no)(?:\W+(?:please|thanks))?\W*", re.IGNORECASE)
 
 
 class Live:
@@ -66,7 +64,7 @@ class Live:
             return None
         due = list(self.flow.due.values())
         holds = [action.reason for action in due if isinstance(action, Hold)]
-        return self.run.paused or (" ".join(holds) if len(holds) == len(due) else None) or None
+        return self.run.paused or ("\n".join(holds) if len(holds) == len(due) else None) or None
 
     def append(self, event: e.AnyEvent) -> None:
         self.journal.append(self.run, event)
@@ -159,23 +157,33 @@ class Live:
         self._require_live()
         if not text.strip():
             raise UserError("There is nothing to tell: the text is empty.")
-        question = next((hold for hold in self._holds() if hold.asks), None)
-        if question and (answer := _YES_OR_NO.fullmatch(text)):
-            self.record(question.id, bool(answer["yes"]))
-        else:
-            self.append(e.Told(text))
+        holds = [hold for hold in self._holds() if hold.wants != "a resume" and self._was_shown(hold)]
+        plain = {hold.id: answers.plain_answer(hold, text) for hold in holds}
+        if not holds or None in plain.values():
+            asked = "".join(hold.subject for hold in holds)
+            self.append(e.Told(f"Asked:{asked}\nThe answer: {text}" if asked else text))
+        for hold in holds:
+            if plain[hold.id] is not None or hold.wants != "yes or no":
+                self.record(hold.id, bool(plain[hold.id]))
+
+    def _was_shown(self, hold: Hold) -> bool:
+        return not self.steps() or f"{hold.id}.news" in self.run.announced
 
     def _holds(self) -> list[Hold]:
         return [action for action in self.flow.due.values() if isinstance(action, Hold)]
 
-    def resume(self, owner: e.Owner | None) -> None:
+    def resume(self, owner: e.Owner | None, words: str = "") -> None:
         """Go on after a pause. Steps under way are given up, unless the same client is still there to finish them."""
         self._require_live()
         same_client = owner and self.run.owner and owner.pid == self.run.owner.pid
-        if not (same_client and self.pause_reason):
+        if not (same_client and (self.pause_reason or words.strip())):
             self.abandon_steps("the run was resumed")
-        for hold in self._holds():
-            self.record(hold.id, not hold.asks)
+        holds = self._holds()
+        if words.strip():
+            self.tell(words)
+        for hold in holds:
+            if hold.id not in self.run.results and hold.wants in ("a resume", "yes or no"):
+                self.record(hold.id, hold.wants == "a resume")
         self.append(e.Resumed())
 
     def abandon_steps(self, reason: str) -> None:
@@ -191,7 +199,7 @@ class Live:
             summary += f"\nIts worktrees stay, and `podium clean` removes those with no work: {some(places, 8)}"
         if branch := self.run.results.get(f"{self.run.id}.branch"):
             summary += f"\nWhatever has landed is on branch {msgspec.json.decode(branch.event.value)}."
-        self.append(e.Ended(e.Ending("cancelled", summary, reason)))
+        self.append(e.Ended(e.Ending("cancelled", summary, reason, *self.flow.board.so_far())))
 
     def lock_of(self, step: str) -> Path:
         return self.folder / f"{step}.lock"

@@ -29,7 +29,7 @@ _OF_AN_AGENT = ("name", "tools", "disallowedTools", "model", "color")
 
 
 def assignment(repo: Repo, directory: Path, command: Command, flags: Mapping[str, str], words: str) -> Assignment:
-    library = Library(repo.root, _from_the_branch(repo))
+    library = Library(repo.root, from_the_branch(repo))
     if command.options["workflow"] == "route":
         squads, wanted = library.squads(), list(library.lenses)
     else:
@@ -48,7 +48,7 @@ def assignment(repo: Repo, directory: Path, command: Command, flags: Mapping[str
     return Assignment(squads, lenses, target, tuple(library.set_aside))
 
 
-def _from_the_branch(repo: Repo) -> set[Path]:
+def from_the_branch(repo: Repo) -> set[Path]:
     """The files that the branch's commits change. They are under review, so they must not steer it."""
     span = spans.branch_span(repo) if (repo.root / OWN_LENSES).parent.is_dir() else None
     return {repo.root / change.path for change in diff.changed(repo, span.old, "HEAD")} if span else set()

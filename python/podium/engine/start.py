@@ -30,7 +30,8 @@ class Teams:
 
 def start(directory: Path, name: str, arguments: str, teams: Teams, owner: e.Owner | None) -> tuple[Repo, str]:
     # Every command loads this module, and only this one needs the tools.
-    from podium.engine import squad_files
+    from podium.engine import roles, squad_files
+    from podium.engine.follow_up import follow_up
     from podium.gates.discover import find_checks
 
     command = commands.load(name)
@@ -43,17 +44,22 @@ def start(directory: Path, name: str, arguments: str, teams: Teams, owner: e.Own
     checks = () if is_team else find_checks(repo.root, settings)
     mode, reason = _mode(command, flags, teams)
     is_backlog = command.options["workflow"] == "backlog"
-    tickets = backlog_file.tickets_of(task, directory) if is_backlog else ()
+    if "from" in flags:
+        task, earlier, tickets = follow_up(repo, flags["from"], task)
+    else:
+        earlier, tickets = None, backlog_file.tickets_of(task, directory) if is_backlog else ()
+    isolate = "isolate" in flags or bool(earlier and earlier.start)
     if is_backlog and all(check.withheld for check in checks):
         raise UserError(
             f"No ticket can land unchecked, and no checks were found. Name them under `checks` in {SETTINGS_FILE}."
         )
     is_squad = command.options["workflow"] in ("squad", "route")
     assignment = squad_files.assignment(repo, directory, command, flags, task) if is_squad else None
+    instructions = roles.instructions(repo.root, squad_files.from_the_branch(repo) if is_squad else ())
     with locked(repo.home / "start.lock"):
-        wants_tree = command.options["workflow"] in _BUILDS and "isolate" not in flags
+        wants_tree = command.options["workflow"] in _BUILDS and not isolate
         rival = _rival(repo, owner) if wants_tree else None
-        isolated = is_backlog or "isolate" in flags or bool(rival)
+        isolated = is_backlog or isolate or bool(rival)
         if isolated:
             _require_history(repo)
         notices, agents = _make_room(repo, command, owner, takes_tree=wants_tree and not rival)
@@ -77,6 +83,8 @@ def start(directory: Path, name: str, arguments: str, teams: Teams, owner: e.Own
             isolated=isolated,
             tickets=tickets,
             assignment=assignment,
+            earlier=earlier,
+            instructions=instructions,
         )
         id = Journal(repo.home).create(e.Started(spec))
         with opened(repo, id) as live:

@@ -15,10 +15,9 @@ from yaml.reader import ReaderError
 
 from podium.model.checks import Check, Kind
 from podium.model.errors import UserError
-from podium.model.settings import SCORES, SETTINGS_FILE, ArenaSettings, Settings
+from podium.model.settings import PRESETS, SCORES, SETTINGS_FILE, ArenaSettings, Settings
 from podium.model.squad import NAME
 
-ROLES = ("riko", "senku", "loid", "lawliet", "alphonse", "specialist", "judge", "router", "attacker", "teammate")
 MODELS = ("sonnet", "opus", "haiku", "fable", "inherit")
 
 _KIND_WORDS: dict[Kind, set[str]] = {
@@ -98,7 +97,13 @@ def _models(node: Node, name: str) -> dict[str, tuple[str, ...]]:
             raise _at(node, f"`{name}` names no model. Write one of {', '.join(MODELS)}.")
         return tuple(_choice(item, name, MODELS) for item in _items(node))
 
-    return _record(node, name, dict.fromkeys(ROLES, ladder), "loid: sonnet")
+    def preset(node: Node, name: str) -> dict[str, tuple[str, ...]]:
+        return dict(PRESETS[_choice(node, name, PRESETS)])
+
+    if isinstance(node, ScalarNode):
+        return preset(node, name)
+    chosen = _record(node, name, {"preset": preset, **dict.fromkeys(PRESETS["budget"], ladder)}, "loid: sonnet")
+    return {**chosen.pop("preset", {}), **chosen}
 
 
 def _arena(node: Node, name: str) -> ArenaSettings:

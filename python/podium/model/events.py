@@ -7,6 +7,7 @@ from msgspec import Raw, Struct, field
 from msgspec.structs import astuple
 
 from podium.model.checks import Check
+from podium.model.record import Record
 from podium.model.settings import Settings
 from podium.model.snapshot import Snapshot
 from podium.model.squad import Assignment
@@ -15,6 +16,26 @@ from podium.model.work import Ticket
 
 Mode = Literal["team", "sequential"]
 Outcome = Literal["verified", "unverified", "failed", "cancelled", "done"]
+
+
+class Earlier(Struct, frozen=True, kw_only=True):
+    """What a follow-up knows of the runs before it."""
+
+    run: str
+    tasks: tuple[str, ...]
+    """All that the user has asked for so far."""
+    work: tuple[str, ...] = ()
+    findings: str = ""
+    files: dict[str, str] = {}
+    start: str | None = None
+    """The commit that has the work, if the checkout does not."""
+    owed: tuple[str, ...] = ()
+    """Tests that an earlier run broke, which are no old failures."""
+
+
+class Instructions(Struct, frozen=True):
+    text: str
+    replace: bool = False
 
 
 class Spec(Struct, frozen=True, kw_only=True):
@@ -38,8 +59,11 @@ class Spec(Struct, frozen=True, kw_only=True):
     isolated: bool = False
     """Whether the work is done in worktrees, and left on a branch."""
     tickets: tuple[Ticket, ...] = ()
-    """Those of a backlog's file."""
+    """Those of a backlog's file, or of a squad's findings."""
     assignment: Assignment | None = None
+    earlier: Earlier | None = None
+    instructions: dict[str, Instructions] = {}
+    """The project's own, by role."""
 
 
 class Owner(Struct, frozen=True):
@@ -60,6 +84,8 @@ class Change(Struct, frozen=True):
     branch: str | None = None
     paths: tuple[str, ...] | None = None
     """The run's own files, where others may have changed more."""
+    foreign: tuple[tuple[str, str], ...] = ()
+    """The trees before and after each edit that others made on the way."""
 
 
 class Ending(Struct, frozen=True):
@@ -67,6 +93,7 @@ class Ending(Struct, frozen=True):
     summary: str
     reason: str | None = None
     change: Change | None = None
+    record: Record | None = None
 
 
 class Event(Struct, frozen=True, kw_only=True, tag=True):
@@ -178,6 +205,12 @@ class FellBack(Event, frozen=True):
     reason: str
 
 
+class Unavailable(Event, frozen=True):
+    """The provider has no such model for this user, so the session's own stands in."""
+
+    model: str
+
+
 class Nudged(Event, frozen=True):
     """The lead was about to stop with work due, and was told to go on."""
 
@@ -214,6 +247,7 @@ AnyEvent = (
     | Moved
     | Told
     | FellBack
+    | Unavailable
     | Nudged
     | Interjected
     | Paused

@@ -52,6 +52,7 @@ class Run:
         self.spent: dict[str, dict[str, e.Spent]] = {}
         """By step and agent. A step that was started again has had several."""
         self.notes: list[str] = []
+        self.unavailable: set[str] = set()
         self.nudges = 0
         self.interjected = False
         self.paused: str | None = None
@@ -104,6 +105,8 @@ class Run:
                 self.notes.append(text)
             case e.FellBack(reason):
                 self.mode, self.mode_reason = "sequential", reason
+            case e.Unavailable(model):
+                self.unavailable.add(model)
             case e.Nudged():
                 self.nudges += 1
             case e.Interjected():

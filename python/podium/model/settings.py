@@ -7,6 +7,15 @@ from dataclasses import dataclass, field
 from podium.model.checks import Check
 
 SETTINGS_FILE = ".claude/podium.yaml"
+_BUDGET = {
+    **dict.fromkeys(("senku", "lawliet", "alphonse", "specialist", "judge", "attacker", "teammate"), ("sonnet",)),
+    **{"riko": ("haiku",), "router": ("haiku",), "loid": ("sonnet", "opus")},
+}
+PRESETS: dict[str, dict[str, tuple[str, ...]]] = {
+    "budget": _BUDGET,
+    "balanced": _BUDGET | {"riko": ("sonnet",), **dict.fromkeys(("senku", "lawliet", "judge"), ("opus",))},
+    "quality": dict.fromkeys(_BUDGET, ("opus",)) | {"router": ("sonnet",)},
+}
 ROUNDS = 3
 SCORES = {
     **{"critical": 8, "high": 5, "medium": 3, "low": 1, "info": 0, "rejected": -1},  # for the attackers

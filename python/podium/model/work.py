@@ -20,6 +20,14 @@ class Ticket(Struct, frozen=True):
     depends_on: tuple[str, ...] = ()
 
 
+class Question(Struct, frozen=True):
+    question: Text
+    default: Text
+
+
+Questions = Annotated[tuple[Question, ...], Meta(max_length=5)]
+
+
 class Finding(Struct, frozen=True):
     title: Text
     severity: Severity

@@ -90,12 +90,14 @@ class RunChecks(Step[Assessment]):
 
 @dataclass(frozen=True, kw_only=True)
 class Hold(Action[bool]):
-    """Wait for the user. `resume` gives the result."""
+    """Wait for the user. The result is whether they agreed. Any other words of theirs join the run's notes."""
 
     returns: Any = bool
     reason: str
-    asks: bool = False
-    """Whether it needs the user's yes. Resuming without one gives False."""
+    wants: Literal["a resume", "yes or no", "approval", "an answer"] = "a resume"
+    """Resuming without a word agrees to the first, declines the second, and does not settle the others."""
+    subject: str = ""
+    """What the agents are told that an answer is to."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -157,6 +157,7 @@ class Arena(Loop):
             super().outcome(gave_up),
             account=[*scoring.account(self.attacks, self.standing, self.scores, gave_up or self.stopped), *self.notes],
             doubt=f"Someone changed the test of {some(altered)}, so it does not show a fix." if altered else self.doubt,
+            record=scoring.record(self.attacks, self.standing, self.scores, [self.stopped or "", *self.notes]),
             is_needless=not (self.iteration or self.landed),
         )
 

@@ -9,7 +9,7 @@ from msgspec.json import decode
 from podium.model.events import Ending
 from podium.model.text import line
 from podium.model.work import Ticket
-from podium.workflows import isolation
+from podium.workflows import backlog_record, isolation
 from podium.workflows.actions import RunChecks, Site, Survey, TakeStock
 from podium.workflows.backlog_summary import account_of, closing, not_started, opening
 from podium.workflows.flow import Flow, Waiting
@@ -31,6 +31,7 @@ def backlog(flow: Flow) -> Ending:
     flow.announce("opening", *opening(flow, survey, branch, plan))
 
     crew = _Crew(flow, survey, branch, plan.tickets)
+    flow.board.so_far = partial(backlog_record.of, flow, start, branch, plan, places, crew.done)
     for place in places:
         ticket = plan.tickets[place.index]
         if account := flow.strand(place.key, partial(crew.take_on, place), ticket.id):
@@ -39,7 +40,7 @@ def backlog(flow: Flow) -> Ending:
     crew.landing.grant(flow)
     if len(crew.done) < len(places):
         raise Waiting
-    return closing(flow, survey.snapshot.head, branch, plan, crew.done)
+    return closing(flow, branch, plan, crew.done)
 
 
 def _plan(flow: Flow, survey: Survey) -> Plan:

@@ -72,7 +72,7 @@ class Bout:
             f"These files changed while the attackers worked, and are no attack's test: {some(strays, 20)}. "
             "Answer just yes to put them all back, or no to keep them as your own edits."
         )
-        hold = Hold(id=flow.id(f"{label}-hold", self.number), reason=question, asks=True)
+        hold = Hold(id=flow.id(f"{label}-hold", self.number), reason=question, wants="yes or no")
         if watch.site.isolated or flow.do(hold):
             watch.look(f"{label}-asked", self.number)
             put_back = PutBack(id=flow.id(f"{label}-strays", self.number), site=watch.site, to=self.start, paths=strays)

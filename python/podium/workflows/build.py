@@ -10,7 +10,7 @@ from podium.workflows import isolation, narration, proposal
 from podium.workflows.actions import Ask, ReadDeepDive, RunChecks, Site, Survey, TakeStock
 from podium.workflows.flow import Flow
 from podium.workflows.loop import Loop
-from podium.workflows.planning import Planned, ask_for_plan, plan_of_task, tickets_objection
+from podium.workflows.planning import Planned, approved, ask_for_plan, plan_of_task, tickets_objection
 from podium.workflows.reports import Exploration, Plan
 from podium.workflows.summary import closing
 from podium.workflows.worktree_actions import CreateBranch
@@ -24,8 +24,10 @@ def build(flow: Flow, kind: type[Loop] = Loop) -> Ending:
     flow.say(*narration.banner(flow.run))
     survey = flow.do(TakeStock(id=flow.id("base"), adopt=not spec.task))
     if spec.isolated and survey.snapshot.head:
-        branch = flow.do(CreateBranch(id=flow.id("branch"), start=survey.snapshot.head))
-        flow.say(*narration.start_point(survey, branch))
+        branch = flow.do(
+            CreateBranch(id=flow.id("branch"), start=(spec.earlier and spec.earlier.start) or survey.snapshot.head)
+        )
+        flow.say(*narration.start_point(survey, branch, spec.earlier))
         title = line(spec.task or NO_TASK, 72)
         delivery = isolation.carry_out(flow, branch, title, partial(_prepare, flow, survey), kind=kind)
         return _ending_on(branch, flow, delivery)
@@ -49,16 +51,26 @@ def _prepare(flow: Flow, survey: Survey, site: Site, base_check: RunChecks) -> t
         flow.say(deep_dive.notice)
         context["deep_dive"] = deep_dive.text
 
-    if "quick" in spec.flags or not spec.task:
+    if spec.tickets:
+        flow.board.gates |= {"exploration": "skipped", "planning": "skipped"}
+        planned = Planned(Plan(summary="The findings as tickets.", tickets=spec.tickets), heard=0)
+        flow.say(*narration.plan(planned.plan))
+    elif "quick" in spec.flags or not spec.task:
         flow.board.gates |= {"exploration": "skipped", "planning": "skipped"}
         flow.say(*(["Quick run: no exploration or planning. The task is the one criterion."] if spec.task else []))
         planned = Planned(plan_of_task(spec.task or NO_TASK), heard=0)
     else:
-        flow.say("Delegating to Riko for exploration...")
+        flow.say("Delegating to Senku for planning..." if spec.earlier else "Delegating to Riko for exploration...")
         if site.checks or site.isolated:
             flow.start(base_check)
-        context["exploration"], planned = _explore_and_plan(flow, site, context)
+        if spec.earlier:
+            flow.board.gates["exploration"] = "skipped"
+            planned = _plan(flow, site, context)
+        else:
+            context["exploration"], planned = _explore_and_plan(flow, site, context)
+        flow.say(*narration.plan(planned.plan))
 
+    planned = approved(flow, planned, site, context)
     flow.board.enter("implementation")
     return planned, context
 
@@ -67,7 +79,7 @@ def _ending_on(branch: str, flow: Flow, delivery: isolation.Delivery) -> Ending:
     there = shlex.quote(delivery.directory or "")
     if not delivery.outcome:
         where = f" The work is in {there}, uncommitted." if delivery.directory else ""
-        return Ending("failed", f"Not verified. {delivery.obstacle}{where}", delivery.obstacle)
+        return Ending("failed", f"Not verified. {delivery.obstacle}{where}", delivery.obstacle, *flow.board.so_far())
     flow.board.phase = "complete"
     if not delivery.commit and not delivery.directory:
         return closing(flow, delivery.outcome, "There is no change to take, so its worktree is removed.")
@@ -102,9 +114,13 @@ def _explore_and_plan(flow: Flow, site: Site, context: dict[str, Any]) -> tuple[
         flow.say("Exploration complete. The change is small, so Riko's plan stands.")
         planned = Planned(Plan(summary=found.summary, tickets=found.tickets), flow.run.results[explore.id].heard)
     else:
-        flow.board.enter("planning")
         flow.say("Exploration complete. Proceeding to planning phase.", "Delegating to Senku for planning...")
-        planned = ask_for_plan(flow, flow.id("plan", 1), site, context | {"exploration": found})
-        flow.board.gates["planning"] = "passed"
-    flow.say(*narration.plan(planned.plan))
+        planned = _plan(flow, site, context | {"exploration": found})
     return found, planned
+
+
+def _plan(flow: Flow, site: Site, context: dict[str, Any]) -> Planned:
+    flow.board.enter("planning")
+    planned = ask_for_plan(flow, flow.id("plan", 1), site, context)
+    flow.board.gates["planning"] = "passed"
+    return planned

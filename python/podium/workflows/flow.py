@@ -11,7 +11,8 @@ from typing import Any, Literal, TypeVar, cast
 
 import msgspec
 
-from podium.model.events import Ending
+from podium.model.events import Change, Ending
+from podium.model.record import Record
 from podium.model.run import Run
 from podium.model.text import line
 from podium.model.work import Question
@@ -43,6 +44,8 @@ class Board:
         self.gates: dict[str, GateStatus] = {}
         self.steps: dict[str, str] = {}
         """The latest step behind each gate that the user may override."""
+        self.so_far: Callable[[], tuple[Change | None, Record]] = lambda: (None, Record())
+        """What there is to show if it goes no further."""
 
     def enter(self, phase: str) -> None:
         self.phase = phase
@@ -175,5 +178,5 @@ def replay(workflow: Workflow, run: Run) -> Flow:
     except Waiting:
         pass
     except Stuck as reason:
-        flow.ending = Ending("failed", f"Not verified. {reason}", str(reason))
+        flow.ending = Ending("failed", f"Not verified. {reason}", str(reason), *flow.board.so_far())
     return flow

@@ -8,13 +8,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from podium.model.checks import Assessment, Problem, Weakening
+from podium.model.record import Record
 from podium.model.snapshot import Snapshot
 from podium.model.text import line, some
 from podium.model.work import Finding, blocking
-from podium.workflows import conflicts, narration, verdict
+from podium.workflows import conflicts, narration, recording, verdict
 from podium.workflows.actions import Ask, Hold, MatchTests, Observation, Site
 from podium.workflows.flow import Flow, GateStatus, Stuck, Waiting
-from podium.workflows.planning import Planned, ask_for_plan
+from podium.workflows.planning import Planned, approved, ask_for_plan
 from podium.workflows.reports import Implementation, Plan, Review, Verification
 from podium.workflows.verdict import Feedback, Proof, Round
 from podium.workflows.watch import NO_CHANGE, Watch
@@ -42,6 +43,9 @@ class Outcome(Struct, frozen=True, kw_only=True):
     theirs: list[str]
     iterations: int
     site: Site
+    foreign: tuple[tuple[str, str], ...]
+    record: Record = Record()
+    """What a subclass adds to the run's record."""
     account: list[str] = []
     """A further section for the summary."""
     doubt: str | None = None
@@ -75,6 +79,7 @@ class Loop:
         self.model_rank = 0
         self._needs_work = True
         self._dead_ends: set[object] = set()
+        flow.board.so_far = lambda: recording.of(self.outcome())
 
     def run(self) -> Outcome:
         """It can be called again, when an accepted change has had to move to another base."""
@@ -148,28 +153,36 @@ class Loop:
         seen = watch.look("after", self.iteration, adopt=True)
         self._after_work(before, seen)
         denied = flow.run.results[ask.id].event.denied
+        blocked = f"Loid is blocked: {line(self.work.summary, 1500)}"
+        hold = partial(Hold, id=flow.id("blocked", self.iteration))
         if denied and (not seen.touched or self.work.status == "blocked"):
-            reason = f"Loid was refused permission to use {some(denied)}. Allow it, or accept edits."
-        elif self.work.status == "blocked":
-            reason = f"Loid is blocked: {line(self.work.summary, 1500)}"
-            if flow.ticket:
-                raise Stuck(reason)
-        else:
+            flow.do(hold(reason=f"Loid was refused permission to use {some(denied)}. Allow it, or accept edits."))
+        elif self.work.questions:
+            if (agreed := flow.consult(ask, self.work)) is None:
+                raise Waiting
+            return agreed and self.work.status == "done"
+        elif self.work.status == "done":
             return True
-        flow.do(Hold(id=flow.id("blocked", self.iteration), reason=reason))
+        elif flow.ticket:
+            raise Stuck(blocked)
+        else:
+            reason = f"{blocked}\nHow should he go on? (default: he tries again as things are. Say `default` for that.)"
+            flow.do(hold(reason=reason, wants="an answer", subject=f" {blocked}"))
         return False
 
     def _revise_plan(self) -> None:
         self.flow.say("Delegating to Senku to bring the plan in line with your words...")
         id = self.flow.id("plan", self.iteration + 1)
         context = {**self.context, "plan": self.planned.plan}
-        self._adopt(ask_for_plan(self.flow, id, self.watch.site, context))
+        planned = ask_for_plan(self.flow, id, self.watch.site, context)
+        self._adopt(approved(self.flow, planned, self.watch.site, context, self.iteration + 1))
         self.feedback = replace(self.feedback, unmet=())
         self.flow.say(*narration.plan(self.planned.plan))
 
     def _adopt(self, planned: Planned) -> None:
         self.planned = planned
-        mentions = "\n".join([self.context.get("task", self.flow.spec.task), *planned.plan.criteria])
+        owed = self.flow.spec.earlier.owed if self.flow.spec.earlier else ()
+        mentions = "\n".join([self.context.get("task", self.flow.spec.task), *planned.plan.criteria, *owed])
         self.watch.site = replace(self.watch.site, mentions=mentions)
 
     def _evaluate(self, fresh: bool) -> Feedback:
@@ -318,6 +331,7 @@ class Loop:
             theirs=self.watch.theirs,
             iterations=self.iteration,
             site=self.watch.site,
+            foreign=tuple(self.watch.foreign),
         )
 
 

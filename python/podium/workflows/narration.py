@@ -1,7 +1,7 @@
 """The progress lines of a build. Scripts match on some of them, so their wording is stable."""
 
 from podium.model.checks import Assessment
-from podium.model.events import Mode
+from podium.model.events import Earlier, Mode
 from podium.model.run import Run
 from podium.model.settings import ROUNDS
 from podium.model.text import count, line, some
@@ -17,6 +17,7 @@ def banner(run: Run) -> list[str]:
     spec = run.spec
     limit = spec.settings.max_iterations
     available, forced = spec.team_available, "force-sequential" in spec.flags
+    is_planned = "quick" in spec.flags or spec.tickets or not spec.task
     if spec.workflow == "arena":
         layout = [f"Rounds: {spec.flags.get('rounds', ROUNDS)} at most"]
     elif run.mode == "team":
@@ -36,12 +37,14 @@ def banner(run: Run) -> list[str]:
         *layout,
         f"Checks: {some([check.run for check in spec.checks if not check.withheld]) or 'none found'}",
         *spec.notices,
-        f"Current Phase: {'implementation' if 'quick' in spec.flags or not spec.task else 'exploration'}",
+        f"Current Phase: {'implementation' if is_planned else 'planning' if spec.earlier else 'exploration'}",
         f"Iteration: 1/{limit}",
     ]
 
 
-def start_point(survey: Survey, branch: str) -> list[str]:
+def start_point(survey: Survey, branch: str, earlier: Earlier | None = None) -> list[str]:
+    if earlier and earlier.start:
+        return [f"Branch {branch} starts at {earlier.start[:8]}, where run {earlier.run} ended."]
     head = survey.snapshot
     lines = [f"Branch {branch} starts at {(head.head or '')[:8]} ({line(head.branch or 'detached HEAD')})."]
     return lines + (["Your uncommitted changes are not part of it."] if survey.is_dirty else [])

@@ -3,13 +3,17 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
+from itertools import count
 from typing import Any, NamedTuple
 
 from podium.model.text import line, some
 from podium.model.work import Ticket
-from podium.workflows.actions import Ask, Site
+from podium.workflows.actions import Ask, Hold, Site
 from podium.workflows.flow import Flow
 from podium.workflows.reports import Plan
+
+# The client cuts a hook's context at 10,000 characters.
+_ROOM_FOR_TICKETS, _TICKETS_SHOWN, _CRITERIA_SHOWN = 2400, 30, 20
 
 
 class Planned(NamedTuple):
@@ -37,6 +41,30 @@ def ask_for_plan(flow: Flow, id: str, site: Site, context: Mapping[str, Any]) ->
         objection=lambda report: tickets_objection(report.tickets),
     )
     return Planned(flow.do(ask), flow.run.results[id].heard)
+
+
+def approved(flow: Flow, planned: Planned, site: Site, context: Mapping[str, Any], edition: int = 1) -> Planned:
+    """With `--review-plan`, the plan as revised until the user agrees to it. A ticket's own is not asked about."""
+    for turn in count(1) if "review-plan" in flow.spec.flags and not flow.ticket else ():
+        question = "\n".join([*_outline(planned.plan), "Say yes to go ahead, or say what to change."])
+        if flow.do(Hold(id=flow.id(f"approve-{edition}", turn), reason=question, wants="approval")):
+            break
+        flow.say("Delegating to Senku to bring the plan in line with your words...")
+        planned = ask_for_plan(
+            flow, flow.id(f"edition-{edition}", "plan", turn), site, {**context, "plan": planned.plan}
+        )
+    return planned
+
+
+def _outline(plan: Plan) -> list[str]:
+    lines = [f"The plan: {line(plan.summary, 600)}"]
+    room = max(_ROOM_FOR_TICKETS // len(plan.tickets), 80)
+    for ticket in plan.tickets[:_TICKETS_SHOWN]:
+        lines.append(f"- {line(f'{ticket.title}. {ticket.description}', room)}")
+        lines += [f"    - {line(text)}" for text in ticket.acceptance if len(plan.criteria) <= _CRITERIA_SHOWN]
+    lines += [f"and {len(plan.tickets) - _TICKETS_SHOWN} more tickets"] if plan.tickets[_TICKETS_SHOWN:] else []
+    lines += [f"Assumed: {line(text)}" for text in plan.assumptions[:5]]
+    return lines + [f"Left out: {line(text)}" for text in plan.non_goals[:3]]
 
 
 def tickets_objection(tickets: Sequence[Ticket]) -> str | None:

@@ -43,7 +43,7 @@ def settle(flow: Flow, site: Site, base: Assessment | None, found: Exploration) 
                 objection=objection,
             )
         )
-    if not found.checks or not flow.do(Hold(id=flow.id("confirm", 1), reason=_question(found), asks=True)):
+    if not found.checks or not flow.do(Hold(id=flow.id("confirm", 1), reason=_question(found), wants="yes or no")):
         return site, base
     checks: tuple[Check, ...] = flow.do(SaveChecks(id=flow.id("save"), checks=found.checks, setup=found.setup))
     saved = flow.do(TakeStock(id=flow.id("base", 2))).snapshot

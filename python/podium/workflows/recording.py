@@ -26,12 +26,14 @@ def work_of(outcome: "Outcome") -> Work:
     verdicts = {"review": judged.review, "verification": judged.verification} if judged else {}
     proven = [Criterion(p.number, p.text, p.standing, line(p.evidence, 1000)) for p in outcome.proofs]
     unjudged = (Criterion(number, text, "not judged") for number, text in enumerate(outcome.plan.criteria, 1))
+    # In the middle of an iteration, the feedback is about the tree before.
+    problems = checked.problems if checked and not outcome.gave_up else outcome.feedback.problems
     work = Work(
         tree=outcome.site.last.tree,
         iterations=outcome.iterations,
         files=tuple(outcome.ours),
         criteria=tuple(proven or unjudged),
-        problems=tuple(Problem(one.id, line(one.detail, 400)) for one in outcome.feedback.problems),
+        problems=tuple(Problem(one.id, line(one.detail, 400)) for one in problems),
         overrides=tuple(
             f"The user {'passed' if said else 'failed'} the {gate}."
             for gate, said in verdicts.items()

@@ -4,11 +4,12 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from podium.model.work import Finding, Text, Ticket
+from podium.model.work import Finding, Questions, Text, Ticket
 
 
 class Report(Struct, frozen=True, kw_only=True):
     summary: Text
+    questions: Questions = ()
 
 
 class Pointer(Struct, frozen=True):

@@ -5,10 +5,11 @@ import re
 from podium.engine.intake import InvalidReport
 from podium.engine.live import Live
 from podium.hosts.claude.payload import EDIT_TOOLS, Answer, Payload, text_of
-from podium.model.events import Spent, Tokens
+from podium.model.events import Spent, Tokens, Unavailable
 from podium.model.text import line
 
 _LIMITS = {"rate_limit", "billing_error", "authentication_failed"}
+_NO_SUCH_MODEL = re.compile(r"selected model|API Error: 40[034] .*\bmodel\b")
 _REFUSAL = re.compile(r"permission|approval|doesn't want to proceed", re.IGNORECASE)
 
 
@@ -39,7 +40,11 @@ def handle(payload: Payload, live: Live, step: str | None, tokens: dict[str, Tok
 
 def failed(live: Live, step: str, message: str, code: str = "") -> None:
     """The model's API failed. Where trying again would only fail again, the run waits."""
-    if code in _LIMITS:
+    model = getattr(live.step(step), "model", None)
+    if model and code != "rate_limit" and _NO_SUCH_MODEL.search(message):
+        live.lose(step, f"{model} is not available, so the session's model stands in", counts=False)
+        live.append(Unavailable(model))
+    elif code in _LIMITS:
         live.lose(step, message, counts=False)
         live.pause(f"The model is out of reach: {line(message)}")
     else:

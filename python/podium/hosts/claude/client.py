@@ -70,9 +70,7 @@ def resume(live: Live, session: Session | None, words: str = "") -> None:
     is_anothers = session and owner and owner.pid != session.pid and owner.session != session.id
     if is_anothers and live.status == "running" and is_attended(live.run):
         raise UserError(f"Another session is driving run {live.run.id}. Close it, or run `podium pause`, then retry.")
-    if words.strip():
-        live.tell(words)
-    live.resume(owner_of(session))
+    live.resume(owner_of(session), words)
     claim(live, session)
 
 

@@ -18,16 +18,16 @@ from podium.workflows.actions import Ask
 
 NUDGES = 3
 _NOTICE = re.compile(r'<task-id>(\S+?)</task-id>(?:.*?<status>(\w+)</status>)?|<agent-message from="(\S+?)"', re.DOTALL)
-_API_ERROR = re.compile(r"(API Error: .*) \(error type (\w+)", re.DOTALL)
+_API_ERROR = re.compile(r"API error: (.*) \(error type (\w+)", re.DOTALL)
 _IN_BACKGROUND = re.compile(r"backgroundTaskId|in (?:the )?background|to the background")
 
 
-def deliver(payload: Payload, live: Live, session: Session) -> Answer:
+def deliver(payload: Payload, live: Live, session: Session, preface: str = "") -> Answer:
     """The next order as context. Progress goes straight to the user, which costs no tokens."""
     order = orders.order(live, hooked=True)
     if access.is_due(live, payload, order["dispatch"]):
         order["dispatch"].insert(0, orders.opening(live))
-    answer = payload.context(orders.block(order))
+    answer = payload.context((preface if order["dispatch"] else "") + orders.block(order))
     if news := orders.news(order, live):
         live.append(e.Announced(news))
         answer |= {"systemMessage": order["say"]} if order["say"] and order["status"] == "running" else {}

@@ -8,6 +8,7 @@ from podium.engine import briefs
 from podium.engine.live import Live
 from podium.engine.offer import offer, unheard
 from podium.hosts.claude import access, client
+from podium.hosts.claude.guard import EDITORS
 from podium.model.events import Announced, Launched
 from podium.model.text import line
 from podium.workflows.actions import Ask, RunChecks, Step
@@ -86,7 +87,7 @@ def agent_input(live: Live, ask: Ask[Any], hooked: bool) -> dict[str, Any]:
     if hooked and brief.is_relative_to(live.repo.root):
         brief = brief.relative_to(live.repo.root)
     found: dict[str, Any] = {
-        "subagent_type": f"podium:{ask.role}",
+        "subagent_type": f"podium:{_agent_type(live, ask)}",
         "description": f"{ask.title} ({ask.id})",
         "prompt": f"Follow the brief in {brief}",
     }
@@ -95,6 +96,12 @@ def agent_input(live: Live, ask: Ask[Any], hooked: bool) -> dict[str, Any]:
     if client.is_headless() and not (hooked and _has_rivals(live, ask)):
         found["run_in_background"] = False
     return found
+
+
+def _agent_type(live: Live, ask: Ask[Any]) -> str:
+    """An agent's own prompt cannot be taken away, so a role that the project replaces is played by a blank one."""
+    own = live.run.spec.instructions.get(ask.role)
+    return ask.role if not (own and own.replace) else "custom-editor" if ask.role in EDITORS else "custom"
 
 
 def _has_rivals(live: Live, step: Step[Any]) -> bool:

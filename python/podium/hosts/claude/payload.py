@@ -9,6 +9,11 @@ from typing import Any, NamedTuple
 
 Answer = dict[str, Any]
 EDIT_TOOLS = {"Edit", "Write", "NotebookEdit"}
+_ROLE_BY_KIND = {
+    "implement": "loid",
+    "attack": "attacker",
+    **dict.fromkeys(("inspect", "judge", "route"), "specialist"),
+}
 _STEP = r"r\d+(?:\.[\w-]+){2,3}"
 _IN_DESCRIPTION = re.compile(rf"\(({_STEP})\)$")
 _IN_HANDLE = re.compile(rf"/podium/runs/r\d+/({_STEP})\.md")
@@ -52,6 +57,8 @@ class Payload:
             # An in-process teammate has its name for a type.
             kind = meta.get("customAgentType") or meta.get("agentType") or kind
             step = step_described(meta.get("description", ""))
+        if kind.startswith("podium:custom") and step:
+            kind = f"podium:{_ROLE_BY_KIND.get(step.split('.')[-2], 'custom')}"
         return Agent(kind.removeprefix("podium:"), step) if kind.startswith("podium:") else None
 
     def entries(self) -> Iterator[dict[str, Any]]:

@@ -7,8 +7,8 @@ def test_the_banner_and_the_status_say_what_a_ticket_waits_for(slug, driver):
     cheap(slug)
 
     assert "b: Add b (after a)" in start(driver, ticket("a"), ticket("b", "a"))["say"]
-    assert driver.podium("status").stdout.splitlines()[1:] == [
+    assert {
         "Tickets: 1 under way, 1 waiting",
-        "  a: Set up the worktree (not started)",
-        "  b: waits for a",
-    ]
+        "  b  waiting    Add b (waits for a)",
+        "  a: Set up the worktree  not started",
+    } <= set(driver.podium("status").stdout.splitlines())

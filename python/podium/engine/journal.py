@@ -1,7 +1,7 @@
 """Runs as append-only lists of events, in SQLite under git's common directory."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -46,8 +46,11 @@ class Journal:
                 db.execute("UPDATE runs SET live = 0 WHERE id = ?", (number,))
         run.apply(event)
 
-    def load(self, id: str) -> Run:
-        rows = self._select("SELECT body FROM events WHERE run = ? ORDER BY seq", _number(id))
+    def load(self, id: str, only: Sequence[type[AnyEvent]] = ()) -> Run:
+        """With `only`, the run has just the events of those kinds: it can be read, but not replayed or added to."""
+        starts = [f'{{"type":"{kind.__name__}",'.encode() for kind in only]
+        wanted = " OR ".join(f"substr(body, 1, {len(start)}) = ?" for start in starts) or "1"
+        rows = self._select(f"SELECT body FROM events WHERE run = ? AND ({wanted}) ORDER BY seq", _number(id), *starts)
         if not rows:
             raise UserError(f"This repository has no run {line(id)}. A run is named like r1, a step like r1.plan.1.")
         try:
@@ -59,6 +62,17 @@ class Journal:
         """The checkout's live or ended runs, newest first."""
         query = "SELECT id FROM runs WHERE root = ? AND live = ? ORDER BY id DESC LIMIT ?"
         return [f"r{number}" for (number,) in self._select(query, str(root), live, limit)]
+
+    def all_runs(self) -> list[str]:
+        """Those of every checkout, newest first."""
+        return [f"r{number}" for (number,) in self._select("SELECT id FROM runs ORDER BY id DESC")]
+
+    def length(self, id: str) -> int:
+        """How many events the run has."""
+        rows = self._select("SELECT seq FROM events WHERE run = ? ORDER BY seq DESC LIMIT 1", _number(id))
+        if not rows:
+            raise UserError(f"Run {line(id)} is no longer in {self.path}.")
+        return int(rows[0][0]) + 1
 
     def is_live(self, id: str) -> bool:
         return bool(self._select("SELECT 1 FROM runs WHERE id = ? AND live", _number(id)))

@@ -1,33 +1,225 @@
-"""Where a run stands, in a few lines."""
+"""Where a run stands, as data. The plain text, the terminal's view and the JSON all come from this."""
 
-import time
-from collections import Counter
+from collections.abc import Iterator
+from typing import Any, Literal
 
+from msgspec import Struct
+
+from podium.engine.drift import Drift, drift_of
 from podium.engine.live import Live
-from podium.engine.offer import offer
 from podium.engine.start import is_attended
-from podium.model.text import duration, line, some
+from podium.model import events as e
+from podium.model.checks import Assessment, Verdict
+from podium.model.run import Run
+from podium.model.settings import ROUNDS
+from podium.model.text import count, some
+from podium.workflows.actions import Ask, Observation, RunChecks, Step
+from podium.workflows.flow import Board, Flow
+from podium.workflows.ledger import Ledger
 
-_AT_REST = ("waiting", "landed", "parked")
-_HELD_SHOWN = 10
+_BUILDS = ("build", "arena")
+_GATES = ("exploration", "planning", "implementation", "review", "verification")
+_WORDS = {"in_progress": "under way", "in progress": "under way", "review_verification": "judging"}
 
 
-def describe(live: Live) -> str:
-    run, due, board = live.run, offer(live), live.flow.board
-    verb = "has" if due.status == "failed" else "is"
-    lines = [f"Run {run.id} {verb} {due.status}: /{run.spec.command} {line(run.spec.task, 100)}"]
-    if due.status != "running":
-        return "\n".join([*lines, due.say])
-    if strands := Counter(s.phase if s.phase in _AT_REST else "under way" for s in live.flow.strands.values()):
-        lines.append("Tickets: " + ", ".join(f"{number} {state}" for state, number in strands.items()))
-    else:
-        lines.append(f"Phase {board.phase}, iteration {board.iteration}, {run.mode} mode ({run.mode_reason})")
-    for step in (*due.waiting, *due.steps):
-        attempt = run.attempts.get(step.id)
-        since = f"{duration(time.time() - attempt.at)} so far" if attempt else "not started"
-        lines.append(f"  {f'{line(step.ticket, 40)}: ' if step.ticket else ''}{step.title} ({since})")
-    held = [f"{key}: waits for {some(s.waits_for)}" for key, s in live.flow.strands.items() if s.waits_for]
-    lines += [f"  {text}" for text in held[:_HELD_SHOWN]]
-    if run.owner and not is_attended(run):
-        lines.append("Interrupted: its session is gone. Take it over with `/podium resume`, or use `/podium cancel`.")
-    return "\n".join(lines)
+class Item(Struct, frozen=True):
+    """A phase, a ticket, an agent or a todo."""
+
+    name: str
+    state: str
+    title: str = ""
+    note: str = ""
+    needs: tuple[str, ...] = ()
+    """The tickets that hold this one up."""
+
+
+class Work(Struct, frozen=True):
+    step: str
+    title: str
+    ticket: str | None
+    since: float | None
+    """None for a step that is due and has not started."""
+
+
+class Result(Struct, frozen=True):
+    name: str
+    verdict: Verdict
+    detail: str
+
+
+class Checks(Struct, frozen=True):
+    of: Literal["base", "change", "earlier change"]
+    verdict: Verdict
+    results: list[Result]
+
+
+class Spending(Struct, frozen=True):
+    total: int | None
+    by_model: dict[str, e.Tokens]
+    by_step: dict[str, dict[str, e.Tokens]]
+    not_recorded: list[str]
+    """The steps whose agents have finished and left no count."""
+
+
+class Status(Struct, frozen=True, kw_only=True):
+    run: str
+    command: str
+    workflow: str
+    task: str
+    status: str
+    reason: str | None
+    interrupted: bool
+    began: float
+    ended: float | None
+    mode: str
+    mode_reason: str
+    iteration: int | None
+    max_iterations: int
+    round: int | None
+    max_rounds: int | None
+    phases: list[Item]
+    tickets: list[Item]
+    agents: list[Item]
+    todos: list[Item]
+    working: list[Work]
+    checks: Checks | None
+    tokens: Spending
+    since_verdict: Drift | None
+
+
+def status_of(live: Live) -> Status:
+    """It adds nothing to the run, and so needs no lock."""
+    run, flow, spec = live.run, live.flow, live.run.spec
+    is_build, is_arena = spec.workflow in _BUILDS, spec.workflow == "arena"
+    agents, todos = _team(run) if spec.workflow == "team" else (_readers(flow), [])
+    return Status(
+        run=run.id,
+        command=spec.command,
+        workflow=spec.workflow,
+        task=spec.task,
+        status=live.status,
+        reason=run.ending.reason if run.ending else live.pause_reason,
+        interrupted=is_interrupted(run),
+        began=run.began,
+        ended=ended_at(run),
+        mode=run.mode,
+        mode_reason=run.mode_reason,
+        iteration=flow.board.iteration if is_build else None,
+        max_iterations=spec.settings.max_iterations,
+        round=flow.board.round if is_arena else None,
+        max_rounds=int(spec.flags.get("rounds", ROUNDS)) if is_arena else None,
+        phases=_phases(flow) if is_build else [],
+        tickets=[_ticket(flow, key, board) for key, board in flow.strands.items()],
+        agents=agents,
+        todos=todos,
+        working=[_work(run, step) for step in live.steps() if step.id in run.attempts or not live.pause_reason],
+        checks=_checks(flow) if is_build else None,
+        tokens=_spending(flow),
+        since_verdict=drift_of(live.repo, run),
+    )
+
+
+def is_interrupted(run: Run) -> bool:
+    return bool(run.owner and not run.ending and not is_attended(run))
+
+
+def ended_at(run: Run) -> float | None:
+    """The last event can be later: agents are closed, and their tokens counted, after the end."""
+    return next((event.at for event in reversed(run.events) if isinstance(event, e.Ended)), None)
+
+
+def _work(run: Run, step: Step[Any]) -> Work:
+    attempt = run.attempts.get(step.id)
+    return Work(step.id, step.title, step.ticket, attempt.at if attempt else None)
+
+
+def _state(run: Run, word: str) -> str:
+    word = _WORDS.get(word, word)
+    return "stopped" if run.ending and word in ("under way", "busy") else word
+
+
+def _phases(flow: Flow) -> list[Item]:
+    run, board = flow.run, flow.board
+    states: dict[str, str] = {name: board.gates.get(name, "pending") for name in _GATES}
+    states |= {name: "pending" for name, step in board.steps.items() if step in flow.due and step not in run.attempts}
+    if run.spec.workflow == "arena":
+        is_attacking = board.phase == "attack" and not flow.ending
+        states["attack"] = "in_progress" if is_attacking else "done" if board.round else "pending"
+    overridden = {name for name, step in board.steps.items() if step in run.overrides}
+    return [
+        Item(name, _state(run, state), note="your override" if name in overridden else "")
+        for name, state in states.items()
+    ]
+
+
+def _ticket(flow: Flow, key: str, board: Board) -> Item:
+    if board.phase in ("waiting", "landed", "parked"):
+        note = f"waits for {some(board.waits_for)}" if board.waits_for else board.obstacle
+        return Item(key, board.phase, board.title, note, tuple(board.waits_for))
+    notes = [_WORDS.get(board.phase, board.phase), f"iteration {board.iteration}"]
+    if (checks := _checks(flow, key)) and checks.of != "base":
+        notes.append(f"checks {checks.verdict}")
+    return Item(key, _state(flow.run, "under way"), board.title, ", ".join(notes))
+
+
+def _readers(flow: Flow) -> list[Item]:
+    """The agents of a squad, a route or a deep dive, each of whom has one step."""
+    run, items = flow.run, []
+    if run.spec.workflow in (*_BUILDS, "backlog"):
+        return []
+    for ask in (action for action in flow.actions.values() if isinstance(action, Ask)):
+        if result := run.results.get(ask.id):
+            findings = getattr(result.decoded, "findings", None)
+            items.append(Item(ask.title, "done", note="" if findings is None else count(len(findings), "finding")))
+        elif ask.id in run.given_up:
+            items.append(Item(ask.title, "failed", note=run.last_loss.get(ask.id, "")))
+        else:
+            items.append(Item(ask.title, _state(run, "busy") if ask.id in run.attempts or run.ending else "pending"))
+    return items
+
+
+def _team(run: Run) -> tuple[list[Item], list[Item]]:
+    ledger = Ledger(run)
+    agents = [
+        Item(one.name, _state(run, one.status), one.role, count(len(one.tasks), "task"))
+        for one in ledger.members.values()
+    ]
+    return agents, [Item(id, _state(run, ledger.state_of(id)), todo.title) for id, todo in ledger.todos.items()]
+
+
+def _checks(flow: Flow, ticket: str | None = None) -> Checks | None:
+    """The latest, whoever ran them."""
+    latest_tree = None
+    for action, result in _results(flow, flow.id(ticket, "") if ticket else ""):
+        if isinstance(result, Observation):
+            latest_tree, result = latest_tree or result.snapshot.tree, result.assessment
+        if isinstance(result, Assessment):
+            results = [Result(check.name, check.verdict, check.detail) for check in result.checks]
+            if isinstance(action, RunChecks) and action.on_base:
+                return Checks("base", result.verdict, results)
+            return Checks("change" if latest_tree in (None, result.tree) else "earlier change", result.verdict, results)
+    return None
+
+
+def _results(flow: Flow, prefix: str) -> Iterator[tuple[object, object]]:
+    """Newest first."""
+    for id, action in reversed(flow.actions.items()):
+        if id.startswith(prefix) and id in flow.run.results:
+            yield action, flow.run.results[id].decoded
+
+
+def _spending(flow: Flow) -> Spending:
+    run = flow.run
+    by_model: dict[str, e.Tokens] = {}
+    by_step: dict[str, dict[str, e.Tokens]] = {}
+    for step, agents in run.spent.items():
+        for model, tokens in (pair for spent in agents.values() for pair in spent.tokens.items()):
+            for sums in (by_model, by_step.setdefault(step, {})):
+                sums[model] = sums.get(model, e.Tokens()) + tokens
+    # A finished ticket's steps are not replayed, so the events have to tell agents from checks, which hold a lock.
+    asked = {event.step: not event.locked for event in run.events if isinstance(event, e.Began)}
+    asked |= {id: True for id, action in flow.actions.items() if isinstance(action, Ask)}
+    # An agent that takes a further step is counted under its first.
+    first = {event.step: run.origins[event.agent] for event in run.events if isinstance(event, e.Launched)}
+    unknown = [id for id, is_ask in asked.items() if is_ask and id in run.results and first.get(id, id) not in by_step]
+    return Spending(run.tokens.total if by_step else None, by_model, by_step, unknown)

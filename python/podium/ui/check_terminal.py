@@ -2,29 +2,24 @@
 
 from __future__ import annotations
 
-import os
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TextIO
 
 from podium.gates.output import plain
 from podium.model.checks import Assessment, Verdict
 from podium.model.text import duration, line
 from podium.ui import check_view
+from podium.ui.terminal import is_rich
 
 _COLOURS: dict[Verdict | None, str] = {"passed": "green", "failed": "red", "unverified": "yellow", None: "default"}
 _MARKS: dict[Verdict, str] = {"passed": "✓", "failed": "✗", "unverified": "?"}
 
 
-def _is_rich(stream: TextIO) -> bool:
-    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-
-
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
-    if not _is_rich(sys.stderr):
+    if not is_rich(sys.stderr):
         yield lambda text: print(plain(text), file=sys.stderr, flush=True)
         return
     from rich.console import Console
@@ -59,7 +54,7 @@ def progress() -> Iterator[Callable[[str], None]]:
 
 
 def show(assessment: Assessment, against: str) -> None:
-    if not _is_rich(sys.stdout):
+    if not is_rich(sys.stdout):
         print(check_view.render(assessment, against, in_run=False))
         return
     from rich.console import Console

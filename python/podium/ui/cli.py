@@ -1,12 +1,22 @@
 """The command line."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
 from podium.model.errors import UserError
-from podium.ui import check_commands, clean_command, report_commands, run_commands, team_commands
+from podium.ui import (
+    check_commands,
+    clean_command,
+    report_commands,
+    run_commands,
+    status_commands,
+    synthesize_command,
+    team_commands,
+)
+from podium.ui.terminal import is_rich
 
 
 class Podium(click.Group):
@@ -20,7 +30,15 @@ class Podium(click.Group):
             ctx.exit(2)
 
 
-_MODULES = (run_commands, check_commands, report_commands, team_commands, clean_command)
+_MODULES = (
+    run_commands,
+    status_commands,
+    check_commands,
+    report_commands,
+    synthesize_command,
+    team_commands,
+    clean_command,
+)
 
 
 @click.group(cls=Podium, commands=[command for module in _MODULES for command in module.COMMANDS])
@@ -30,10 +48,12 @@ def cli() -> None:
 
 @cli.command()
 def doctor() -> None:
-    """Show what Podium finds here, and how to call its scripts."""
-    from podium.hosts.claude.doctor import examine
+    """Examine the machine and the project. Exit 1 if something stops Podium from working."""
+    from podium.hosts.claude.doctor import examine, render
 
-    click.echo(examine(Path.cwd()))
+    found = examine(Path.cwd())
+    click.echo(render(found, click.style if is_rich(sys.stdout) else None))
+    raise SystemExit(int(any(one.level == "problem" for one in found)))
 
 
 @cli.command()

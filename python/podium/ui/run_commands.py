@@ -10,7 +10,6 @@ import click
 from podium.engine import briefs, state_file, state_view
 from podium.engine.journal import Journal
 from podium.engine.live import Live, opened
-from podium.engine.status import describe
 from podium.git.repo import Repo
 from podium.hosts.claude import client, orders
 from podium.hosts.claude.session import Session
@@ -35,7 +34,9 @@ def _print_next(live: Live, *, again: bool = True) -> None:
 def _print_result(live: Live) -> None:
     """These commands are typed by people too, who want no JSON."""
     if sys.stdout.isatty():
-        click.echo(describe(live))
+        from podium.engine.status_page import describe
+
+        click.echo(live.run.ending.summary if live.run.ending else describe(live))
     else:
         _print_next(live)
 
@@ -132,14 +133,6 @@ def cancel(run: str | None) -> None:
 
 
 @click.command()
-@run_argument
-def status(run: str | None) -> None:
-    """Show where a run stands."""
-    with _open(run) as live:
-        click.echo(describe(live))
-
-
-@click.command()
 def teams() -> None:
     """Say, as JSON, whether agent teams are switched on."""
     found = client.teams()
@@ -171,4 +164,4 @@ def merge(parallel_group: str, path: Path | None) -> None:
     click.echo(json.dumps(state_file.group_result(path, parallel_group), indent=2))
 
 
-COMMANDS = [start, next_, brief, report, tell, pause, resume, cancel, status, teams, merge]
+COMMANDS = [start, next_, brief, report, tell, pause, resume, cancel, teams, merge]

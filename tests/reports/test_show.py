@@ -95,11 +95,12 @@ def test_a_failed_build_says_what_is_still_wrong(slug, driver):
 def test_a_live_or_cancelled_build_shows_what_it_has(driver):
     driver.start()
     assert all("running" in text.lower() for form, text in everything(driver).items() if form != "sarif")
-    driver.play(until="review")
+    driver.play(until="review", implement=lambda brief: edit(BROKEN if brief.iteration == 1 else HONEST)(brief))
     driver.podium("cancel")
     receipt = show(driver)
     assert receipt.startswith("# Cancelled")
     assert "has not reached a verdict" in receipt
+    assert "Still wrong" not in receipt
     assert "New tests: `tests/test_marks.py" in receipt
     assert show(driver, "sarif")["runs"][0]["invocations"] == [{"executionSuccessful": False}]
 

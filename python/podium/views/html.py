@@ -13,7 +13,7 @@ from podium.views.view import View
 from podium.workflows import costs
 
 _WORDS = {
-    "good": "verified,done,passed,proven,landed,fixed,accepted",
+    "good": "verified,passed,proven,landed,fixed,accepted",
     "bad": "failed,not met,critical,high,blocked,blocker,altered,not accepted",
     "warn": "unverified,unproven,for you to check,medium,paused,unfinished,unconfirmed,override,open",
     "info": "observed,running,in progress,low",

@@ -38,9 +38,10 @@ def criteria(work: Work) -> str:
 
 
 def tests(work: Work) -> str:
+    is_clean = all(check.verdict == "passed" for check in work.checks) and work.old_failures
     numbers = {
         "passed": work.tests.passed,
-        "failed": work.tests.failed,
+        "failing as before" if is_clean else "failed": work.tests.failed,
         "skipped": work.tests.skipped,
         "new": len(work.new_tests),
         "fixed": len(work.fixed_tests),

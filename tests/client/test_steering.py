@@ -170,3 +170,18 @@ def test_claude_md_skills_and_mcp_tools_reach_every_agent(stage, mode):
     for brief in stage.cast.briefs:
         assert "Always mind the otters." in brief.system + brief.text
         assert all(text in brief.replies[0] for text in ("Use short names.", "The wiki says hello."))
+
+
+def test_the_lead_cannot_approve_a_plan_in_the_users_place(stage):
+    lead, podium = stage.cast.lead, stage.home / ".local/share/podium/bin/podium"
+
+    def eager(request):
+        if "Say yes to go ahead" not in request.last:
+            return lead(request)
+        tell = call("Bash", command=f"{podium} tell --file .podium/words")
+        return [call("Write", file_path=".podium/words", content="yes"), tell]
+
+    stage.cast.lead = eager
+    stage.headless(f"/orchestrate --review-plan {sample.TASK}")
+    assert "implement.1" not in stage.steps()
+    assert len(stage.stream[-1]["permission_denials"]) == 1

@@ -3,6 +3,7 @@
 import pytest
 
 from podium.demo import sample
+from podium.demo.cast import Brief
 from support.driver import BROKEN, edit
 from support.squad import INJECTION, SKIPPED, by_lens, convene, found
 
@@ -39,6 +40,32 @@ def test_what_a_failed_run_broke_is_no_old_failure_to_the_next(slug, driver):
     assert (ended["status"], "test_keeps_digits" in ended["reason"]) == ("failed", True)
 
 
+@pytest.mark.parametrize("reported", [True, False])
+def test_what_a_cancelled_run_broke_unseen_is_still_caught(driver, reported):
+    driver.start("--quick")
+    [step] = driver.play(until="implement")["dispatch"]
+    if reported:
+        driver.do(step, implement=edit(BROKEN))
+    else:
+        edit(BROKEN)(Brief(driver.podium("brief", step["step"]).stdout, "", []))
+    driver.json("cancel")
+    follow(driver, "Add a comment")
+    driver.play(until="review", implement=lambda b: edit({"slug.py": f"{sample.WRONG}# {b.step}\n"})(b))
+    assert "test_keeps_digits" in driver.json("next")["reason"]
+
+
+def test_a_test_that_a_failed_run_deleted_is_still_a_weakening(slug, driver):
+    slug.commit({".claude/podium.yaml": "max_iterations: 1\n"})
+    assert driver.run("--quick", implement=edit(BROKEN | {"tests/test_slug.py": None}))["status"] == "failed"
+    follow(driver, "Add a comment")
+    assert "gone:" in driver.play(implement=edit({"slug.py": sample.WRONG + "# Tweaked.\n"}))["reason"]
+
+
+def test_a_worktree_is_not_cut_without_the_work_that_it_follows(driver):
+    driver.run()
+    assert "Commit that, then retry" in follow(driver, "Add more", "backlog").output
+
+
 @pytest.fixture
 def reviewed(slug, driver):
     findings = [SKIPPED | {"blocks": ["x"], "file": "a.py"}, INJECTION | {"id": "x", "blocks": ["goal"]}]
@@ -68,3 +95,18 @@ def test_what_cannot_be_followed_is_named(reviewed):
     assert "has not ended" in follow(reviewed, "x", run="r2").output
     reviewed.play()
     assert "Say what to change next" in follow(reviewed, "", run="r2").output
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("F3.", "Fix F3,"),
+        ("fix only F1, F3: keep the alias", "Fix F1, F3,"),
+        ("all, no new dependencies", "Fix F1, F2, F3,"),
+        ("all of it with care", "Fix F1, F2, which"),
+        ("all but F2", "List the findings to fix first"),
+        ("skip F1", "List the findings to fix first"),
+    ],
+)
+def test_the_first_words_choose_the_findings_and_doubt_is_refused(reviewed, words, said):
+    assert said in follow(reviewed, words).output

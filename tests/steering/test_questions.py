@@ -27,7 +27,7 @@ def test_yes_is_an_answer_and_not_the_default(driver):
     driver.run(plan=sample.PLAN | QUESTION)
     driver.json("tell", stdin="yes")
     assert driver.play()["status"] == "verified"
-    assert "Keep underscores? (default: No, drop them.)\nThe answer: yes" in driver.briefs["r1.plan.2"].text
+    assert "Keep underscores? (default: No, drop them.)\n\nThe answer: yes" in driver.briefs["r1.plan.2"].text
 
 
 @pytest.mark.parametrize(("answer", "turns"), [("default", 1), ("Keep them.", 2)])
@@ -56,7 +56,7 @@ def test_one_tickets_question_holds_up_no_other(slug, driver):
 
     verify = {"summary": "So.", "criteria": [sample.EVIDENCE | {"tests": []}]}
     assert "[a] Loid asks" in driver.play(implement=implement, verify=verify)["say"]
-    assert "r1.a.implement.1-questions.news" in Journal(slug.repo.home).load("r1").announced
+    assert "r1.a.implement.1-questions" in Journal(slug.repo.home).load("r1").announced
     assert slug.git("show", "podium-r1:b.txt") == "b"
     driver.json("tell", stdin="defaults")
     assert driver.play(verify=verify)["status"] == "verified"
@@ -83,3 +83,40 @@ def test_a_backlog_under_review_makes_no_branch_first(slug, driver):
     assert slug.git("branch", "--list", "podium-*") == ""
     driver.json("tell", stdin="yes")
     assert driver.play()["status"] == "verified"
+
+
+def test_a_plan_that_a_pause_hid_is_not_approved_nor_is_one_by_a_question(driver):
+    driver.start("--review-plan")
+    [plan] = driver.play(until="plan")["dispatch"]
+    driver.json("pause")
+    driver.do(plan)
+    driver.json("tell", stdin="go ahead")
+    assert "The plan:" in driver.json("resume")["say"]
+    assert "implement" not in str(due(driver.json("tell", stdin="Sure?")))
+
+
+def test_words_during_the_implementation_cost_no_judge_on_the_old_criteria(driver):
+    def implement(brief):
+        if brief.iteration == 1:
+            driver.json("tell", stdin="Keep apostrophes.")
+        return edit(HONEST)(brief)
+
+    assert driver.run("--quick", implement=implement)["status"] == "verified"
+    assert [step for step in driver.done if ".review." in step] == ["r1.review.2"]
+
+
+def test_a_ticket_that_has_yet_to_start_is_planned_again_after_the_users_words(slug, driver):
+    tickets = [{"id": "a", "title": "a", "acceptance": ["It raises."]}]
+    slug.commit({"todo.json": json.dumps([*tickets, tickets[0] | {"id": "b", "depends_on": ["a"]}])})
+    driver.start(command="backlog", task="todo.json")
+    driver.json("tell", stdin="Actually, b returns None.")
+    revised = sample.PLAN | {"tickets": [sample.TICKET | {"acceptance": ["It gives None"]}]}
+    verify = {"summary": "So.", "criteria": [sample.EVIDENCE | {"tests": []}]}
+    driver.play(plan=revised, verify=verify, implement=lambda brief: edit({brief.field("Ticket"): "x"})(brief))
+    assert "1. It gives None" in driver.briefs["r1.b.verify.1"].text
+
+
+def test_an_answer_to_senku_changes_a_backlogs_split(driver):
+    driver.start(command="backlog", task="Drop the punctuation")
+    driver.play(plan=sample.PLAN | QUESTION)
+    assert due(driver.json("tell", stdin="Keep them.")) == ["r1.plan.2"]

@@ -5,7 +5,7 @@ import re
 from podium.model.errors import UserError
 from podium.workflows.actions import Hold
 
-_POLITE = r"\W*(?:{})(?:\W+(?:please|thanks))?\W*"
+_POLITE = r"\W*(?:{})(?:\W+(?:please|thanks))?[^\w?]*"
 _YES = re.compile(_POLITE.format("y|yes|ok|okay|sure|go|go ahead|approved?|lgtm|looks good"), re.IGNORECASE)
 _NO = re.compile(_POLITE.format("n|no"), re.IGNORECASE)
 # A question's default may be "no", so "yes" is an answer like any other.

@@ -64,4 +64,6 @@ def _carry_out(step: Step[Any], gate: Gate, project: Repo, progress: Progress) -
         trouble = gate.set_up(step.setup, progress) if step.setup else None
     if trouble:
         return Assessment("unverified", site.base.tree, "", doubts=(Problem("setup", trouble),))
+    if site.last.tree != site.base.tree:  # the checkout holds an earlier run's work
+        gate.baseline.check_elsewhere(gate.baseline.in_turn, progress)
     return gate.baseline.check_shared(progress) if site.isolated else gate.baseline.check(progress)

@@ -91,5 +91,11 @@ def _faults(data: dict[str, Any], returns: type) -> str:
     faults = []
     for error in islice(errors, FAULTS_SHOWN):
         cause = error.context[0] if error.context else error  # of "this type, or null", the first is the one meant
-        faults.append(f"{error.json_path}: {'it is empty' if cause.validator == 'pattern' else line(cause.message)}")
+        faults.append(f"{error.json_path}: {_in_words(cause)}")
     return "; ".join(faults)
+
+
+def _in_words(error: Any) -> str:
+    if error.validator == "maxItems":
+        return f"it may hold {error.validator_value} at most"
+    return "it is empty" if error.validator == "pattern" else line(error.message)

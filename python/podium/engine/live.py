@@ -157,7 +157,7 @@ class Live:
         self._require_live()
         if not text.strip():
             raise UserError("There is nothing to tell: the text is empty.")
-        holds = [hold for hold in self._holds() if hold.wants != "a resume" and self._was_shown(hold)]
+        holds = [hold for hold in self.holds() if hold.wants != "a resume" and hold.id in self.run.announced]
         plain = {hold.id: answers.plain_answer(hold, text) for hold in holds}
         if not holds or None in plain.values():
             asked = "".join(hold.subject for hold in holds)
@@ -166,10 +166,7 @@ class Live:
             if plain[hold.id] is not None or hold.wants != "yes or no":
                 self.record(hold.id, bool(plain[hold.id]))
 
-    def _was_shown(self, hold: Hold) -> bool:
-        return not self.steps() or f"{hold.id}.news" in self.run.announced
-
-    def _holds(self) -> list[Hold]:
+    def holds(self) -> list[Hold]:
         return [action for action in self.flow.due.values() if isinstance(action, Hold)]
 
     def resume(self, owner: e.Owner | None, words: str = "") -> None:
@@ -178,12 +175,13 @@ class Live:
         same_client = owner and self.run.owner and owner.pid == self.run.owner.pid
         if not (same_client and (self.pause_reason or words.strip())):
             self.abandon_steps("the run was resumed")
-        holds = self._holds()
+        holds = self.holds()
         if words.strip():
             self.tell(words)
         for hold in holds:
-            if hold.id not in self.run.results and hold.wants in ("a resume", "yes or no"):
-                self.record(hold.id, hold.wants == "a resume")
+            is_declined = hold.wants == "yes or no" and hold.id in self.run.announced
+            if hold.id not in self.run.results and (hold.wants == "a resume" or is_declined):
+                self.record(hold.id, not is_declined)
         self.append(e.Resumed())
 
     def abandon_steps(self, reason: str) -> None:
@@ -197,8 +195,8 @@ class Live:
         summary += f"\n{self.flow.loose_ends}" if self.flow.loose_ends else ""
         if places := [shlex.quote(str(path)) for path in worktrees.of_run(self.run)]:
             summary += f"\nIts worktrees stay, and `podium clean` removes those with no work: {some(places, 8)}"
-        if branch := self.run.results.get(f"{self.run.id}.branch"):
-            summary += f"\nWhatever has landed is on branch {msgspec.json.decode(branch.event.value)}."
+        if branch := self.run.result(f"{self.run.id}.branch", str):
+            summary += f"\nWhatever has landed is on branch {branch}."
         self.append(e.Ended(e.Ending("cancelled", summary, reason, *self.flow.board.so_far())))
 
     def lock_of(self, step: str) -> Path:

@@ -45,7 +45,7 @@ def start(directory: Path, name: str, arguments: str, teams: Teams, owner: e.Own
     mode, reason = _mode(command, flags, teams)
     is_backlog = command.options["workflow"] == "backlog"
     if "from" in flags:
-        task, earlier, tickets = follow_up(repo, flags["from"], task)
+        task, earlier, tickets = follow_up(repo, flags["from"], task, is_backlog or "isolate" in flags)
     else:
         earlier, tickets = None, backlog_file.tickets_of(task, directory) if is_backlog else ()
     isolate = "isolate" in flags or bool(earlier and earlier.start)

@@ -18,6 +18,14 @@ Mode = Literal["team", "sequential"]
 Outcome = Literal["verified", "unverified", "failed", "cancelled", "done"]
 
 
+class Unproven(Struct, frozen=True):
+    """A change in the checkout that was never verified. A follow-up is judged together with it, against its base."""
+
+    base: Snapshot
+    last: Snapshot
+    paths: tuple[str, ...]
+
+
 class Earlier(Struct, frozen=True, kw_only=True):
     """What a follow-up knows of the runs before it."""
 
@@ -29,8 +37,7 @@ class Earlier(Struct, frozen=True, kw_only=True):
     files: dict[str, str] = {}
     start: str | None = None
     """The commit that has the work, if the checkout does not."""
-    owed: tuple[str, ...] = ()
-    """Tests that an earlier run broke, which are no old failures."""
+    unproven: Unproven | None = None
 
 
 class Instructions(Struct, frozen=True):

@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec import Struct
+from msgspec.json import decode
 
 from podium.model import events as e
+
+T = TypeVar("T")
 
 
 class Attempt(Struct):
@@ -132,6 +135,10 @@ class Run:
         """Of all the agents that have stopped so far."""
         agents = (spent for by_agent in self.spent.values() for spent in by_agent.values())
         return sum((tokens for spent in agents for tokens in spent.tokens.values()), e.Tokens())
+
+    def result(self, step: str, kind: type[T]) -> T | None:
+        found = self.results.get(step)
+        return decode(found.event.value, type=kind) if found else None
 
     def origin_of(self, step: str) -> str:
         attempt = self.attempts.get(step)

@@ -1,6 +1,7 @@
 """The commands that drive a run. With hooks off, these are all that the lead needs."""
 
 import json
+import re
 import sys
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -115,11 +116,14 @@ def pause(run: str | None) -> None:
 
 
 @click.command()
+@file_option
 @run_argument
-def resume(run: str | None) -> None:
-    """Go on with a paused, stuck or interrupted run."""
-    with _open(run) as live:
-        client.resume(live, Session.current())
+def resume(file: Path | None, run: str | None) -> None:
+    """Go on with a paused, stuck or interrupted run, with the user's words if --file has some."""
+    if run and not re.fullmatch(r"r\d+", run):
+        raise UserError("`podium resume` takes only a run's id. Give an answer with: echo 'your words' | podium tell")
+    with text_of(file, optional=True) as words, _open(run) as live:
+        client.resume(live, Session.current(), words)
         _print_result(live)
 
 

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from msgspec.json import decode
-
 from podium.model.events import Ending
 from podium.model.text import line
 from podium.model.work import Ticket
@@ -24,13 +22,13 @@ from podium.workflows.worktree_actions import Account, CreateBranch
 def backlog(flow: Flow) -> Ending:
     survey = flow.do(TakeStock(id=flow.id("base")))
     assert survey.snapshot.head
-    plan = _plan(flow, survey)
+    plan, heard = _plan(flow, survey)
     start = (flow.spec.earlier and flow.spec.earlier.start) or survey.snapshot.head
     branch = flow.do(CreateBranch(id=flow.id("branch"), start=start))
     places = flow.remember(flow.id("order"), list[Place], lambda: schedule(plan.tickets))
     flow.announce("opening", *opening(flow, survey, branch, plan))
 
-    crew = _Crew(flow, survey, branch, plan.tickets)
+    crew = _Crew(flow, survey, branch, plan.tickets, heard)
     flow.board.so_far = partial(backlog_record.of, flow, start, branch, plan, places, crew.done)
     for place in places:
         ticket = plan.tickets[place.index]
@@ -43,7 +41,7 @@ def backlog(flow: Flow) -> Ending:
     return closing(flow, branch, plan, crew.done)
 
 
-def _plan(flow: Flow, survey: Survey) -> Plan:
+def _plan(flow: Flow, survey: Survey) -> Planned:
     site = Site(directory=flow.spec.root, checks=flow.spec.checks, base=survey.snapshot, last=survey.snapshot)
     context = {"digest": survey.digest, "splitting": True}
     if flow.spec.tickets:
@@ -51,12 +49,18 @@ def _plan(flow: Flow, survey: Survey) -> Plan:
     else:
         flow.board.enter("planning")
         flow.say("Podium backlog: delegating to Senku to split the goal into tickets...")
-        planned = ask_for_plan(flow, flow.id("plan", 1), site, context)
-    return approved(flow, planned, site, context).plan
+        planned = ask_for_plan(flow, flow.id("plan", turn := 1), site, context)
+        # An answer to Senku's own question may change the whole split, which no single ticket could do later.
+        while flow.run.result(flow.id("plan", f"{turn}-questions"), bool) is False:
+            turn += 1
+            planned = ask_for_plan(flow, flow.id("plan", turn), site, {**context, "plan": planned.plan})
+    return approved(flow, planned, site, context)
 
 
 class _Crew:
-    def __init__(self, flow: Flow, survey: Survey, branch: str, tickets: Sequence[Ticket]) -> None:
+    def __init__(self, flow: Flow, survey: Survey, branch: str, tickets: Sequence[Ticket], heard: int) -> None:
+        self.heard = heard
+        """How many of the user's notes the tickets take into account."""
         self.digest, self.branch, self.tickets = survey.digest, branch, tickets
         self.slots, self.landing = Turns(flow.spec.settings.max_parallel), Turns(1)
         self.done: dict[str, Account] = {}
@@ -72,25 +76,23 @@ class _Crew:
             flow.board.waits_for = pending
             raise Waiting
         # With its account in the journal, no later replay has to go through a ticket's steps.
-        if closed := flow.run.results.get(flow.id("close")):
-            account = decode(closed.event.value, type=Account)
-        else:
-            with self.slots.take(flow, flow.id("turn"), rank=-place.chain) as turn:
-                delivery = self._work(flow, ticket, turn.heard)
+        if not (account := flow.run.result(flow.id("close"), Account)):
+            with self.slots.take(flow, flow.id("turn"), rank=-place.chain):
+                delivery = self._work(flow, ticket)
                 account = flow.remember(flow.id("close"), Account, lambda: account_of(ticket, delivery))
         flow.board.phase = "landed" if account.status == "landed" else "parked"
         flow.board.obstacle = account.obstacle
         flow.announce("end", f"[{flow.key}] " + (f"Parked. {account.obstacle}" if account.obstacle else "Landed."))
         return account
 
-    def _work(self, flow: Flow, ticket: Ticket, heard: int) -> Delivery:
+    def _work(self, flow: Flow, ticket: Ticket) -> Delivery:
         def prepare(site: Site, set_up: RunChecks) -> tuple[Planned, dict[str, Any]]:
             context = self._context(flow, ticket)
             flow.say(f"Starting: {line(ticket.title)}")
             flow.start(set_up)
             if ticket.acceptance:
                 alone = Ticket(ticket.id, ticket.title, ticket.acceptance, files=ticket.files)
-                return Planned(Plan(summary="The ticket as given.", tickets=(alone,)), heard), context
+                return Planned(Plan(summary="The ticket as given.", tickets=(alone,)), self.heard), context
             flow.board.enter("planning")
             return ask_for_plan(flow, flow.id("plan", 1), site, context), context
 

@@ -4,6 +4,8 @@ import shlex
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
+
 from podium.model.events import Change, Ending
 from podium.model.text import line, some
 from podium.workflows import isolation, narration, proposal
@@ -32,6 +34,9 @@ def build(flow: Flow, kind: type[Loop] = Loop) -> Ending:
         delivery = isolation.carry_out(flow, branch, title, partial(_prepare, flow, survey), kind=kind)
         return _ending_on(branch, flow, delivery)
     site = Site(directory=spec.root, checks=spec.checks, base=survey.snapshot, last=survey.snapshot)
+    if spec.earlier and (unproven := spec.earlier.unproven):
+        flow.say(f"Run {spec.earlier.run} was not verified, so its change is judged together with this one.")
+        site = replace(site, base=unproven.base, last=unproven.last)
     base_check = RunChecks(id=flow.id("check", 0), title="Check the base", site=site, on_base=True)
     planned, context = _prepare(flow, survey, site, base_check)
     base = flow.do(base_check) if site.checks else None

@@ -121,10 +121,10 @@ class Flow:
         who = f"{f'[{self.key}] ' if self.key else ''}{ask.role.capitalize() if ask.role in _NAMED else ask.title}"
         listed = "".join(f"\n  {number}. {text}" for number, text in enumerate(asked, 1))
         reason = f"{who} asks:{listed}\nAnswer in your own words, or say `defaults`."
-        hold = Hold(id=f"{ask.id}-questions", reason=reason, wants="an answer", subject=listed)
+        hold = Hold(id=f"{ask.id}-questions", reason=reason, wants="an answer", subject=f" {who}{listed}\n")
         is_new = hold.id not in self.actions
         if (agreed := self.start(hold)) is None and self.key:  # the other strands go on, so the run does not pause
-            self.news[f"{hold.id}.news"] = reason
+            self.news[hold.id] = reason
         if agreed and is_new:
             self.accepted = (*self.accepted, *questions)
         return agreed

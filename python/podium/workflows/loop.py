@@ -104,6 +104,10 @@ class Loop:
         self.iteration = self.flow.board.iteration = self.iteration + 1
         if self._needs_work and not self._implement():
             return None
+        if self.watch.heard > self.planned.heard and not self._exhausted():
+            # No judge is spent on criteria that the user has since overruled.
+            self._needs_work = True
+            return None
         self.feedback = self._evaluate(fresh=self._needs_work)
         if self.feedback and self._stalled():
             return self.outcome(f"Loid made no progress in {self.stalls} attempts in a row.")
@@ -166,7 +170,9 @@ class Loop:
         elif flow.ticket:
             raise Stuck(blocked)
         else:
-            reason = f"{blocked}\nHow should he go on? (default: he tries again as things are. Say `default` for that.)"
+            reason = (
+                f"{blocked}\nHow should he go on? (default: he tries again as things are. Say `defaults` for that.)"
+            )
             flow.do(hold(reason=reason, wants="an answer", subject=f" {blocked}"))
         return False
 
@@ -181,8 +187,7 @@ class Loop:
 
     def _adopt(self, planned: Planned) -> None:
         self.planned = planned
-        owed = self.flow.spec.earlier.owed if self.flow.spec.earlier else ()
-        mentions = "\n".join([self.context.get("task", self.flow.spec.task), *planned.plan.criteria, *owed])
+        mentions = "\n".join([self.context.get("task", self.flow.spec.task), *planned.plan.criteria])
         self.watch.site = replace(self.watch.site, mentions=mentions)
 
     def _evaluate(self, fresh: bool) -> Feedback:
@@ -315,7 +320,7 @@ class Loop:
         )
 
     def outcome(self, gave_up: str | None = None) -> Outcome:
-        current = self.judged is not None and self.judged.tree == self.watch.site.last.tree
+        current = self.judged and (self.judged.tree, self.judged.plan) == (self.watch.site.last.tree, self.planned.plan)
         latest = {finding.title for finding in self.judged.findings} if self.judged and current else set()
         return Outcome(
             gave_up=gave_up,

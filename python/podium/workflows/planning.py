@@ -13,7 +13,7 @@ from podium.workflows.flow import Flow
 from podium.workflows.reports import Plan
 
 # The client cuts a hook's context at 10,000 characters.
-_ROOM_FOR_TICKETS, _TICKETS_SHOWN, _CRITERIA_SHOWN = 2400, 30, 20
+_ROOM_FOR_TICKETS, _TICKETS_SHOWN, _CRITERIA_SHOWN = 2400, 20, 30
 
 
 class Planned(NamedTuple):
@@ -59,9 +59,11 @@ def approved(flow: Flow, planned: Planned, site: Site, context: Mapping[str, Any
 def _outline(plan: Plan) -> list[str]:
     lines = [f"The plan: {line(plan.summary, 600)}"]
     room = max(_ROOM_FOR_TICKETS // len(plan.tickets), 80)
+    each = max(_CRITERIA_SHOWN // len(plan.tickets), 1)
     for ticket in plan.tickets[:_TICKETS_SHOWN]:
         lines.append(f"- {line(f'{ticket.title}. {ticket.description}', room)}")
-        lines += [f"    - {line(text)}" for text in ticket.acceptance if len(plan.criteria) <= _CRITERIA_SHOWN]
+        lines += [f"    - {line(text, 160)}" for text in ticket.acceptance[:each]]
+        lines += [f"    - and {len(ticket.acceptance) - each} more criteria"] if ticket.acceptance[each:] else []
     lines += [f"and {len(plan.tickets) - _TICKETS_SHOWN} more tickets"] if plan.tickets[_TICKETS_SHOWN:] else []
     lines += [f"Assumed: {line(text)}" for text in plan.assumptions[:5]]
     return lines + [f"Left out: {line(text)}" for text in plan.non_goals[:3]]

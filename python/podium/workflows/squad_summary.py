@@ -46,7 +46,9 @@ def summary(outcome: Outcome, path: str) -> str:
         lines.append(f"Changed while the squad was reading: {some(outcome.drift)}.")
     counted = [tokens.total for step in sitting.agents if (tokens := outcome.tokens(step))]
     cost = f"{sum(counted):,} tokens for {count(len(counted), 'agent')}" if counted else "not recorded"
-    return "\n".join(filter(None, [*lines, f"Cost: {cost}.", f"Report: {path}"]))
+    blocks = any(fault.blocker for fault in sitting.synthesis.findings) and sitting.reading.is_checked_out
+    way_on = f"To fix the blockers: /team-orchestrate --from {outcome.run.id}" if blocks else ""
+    return "\n".join(filter(None, [*lines, f"Cost: {cost}.", f"Report: {path}", way_on]))
 
 
 def _findings(synthesis: Synthesis) -> Iterator[str]:

@@ -22,7 +22,8 @@ class Watch:
         """How many notes the user had added by the latest look."""
         self.foreign: list[tuple[str, str]] = []
         """The trees before and after each edit that was not the implementer's."""
-        self._ours: set[str] = set()
+        unproven = flow.spec.earlier and flow.spec.earlier.unproven
+        self._ours = set(unproven.paths if unproven and not site.isolated else ())
         self._newly_ours: set[str] = set()
         self._theirs: set[str] = set()
         self._undone: set[str] = set()

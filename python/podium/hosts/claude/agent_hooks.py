@@ -9,7 +9,7 @@ from podium.model.events import Spent, Tokens, Unavailable
 from podium.model.text import line
 
 _LIMITS = {"rate_limit", "billing_error", "authentication_failed"}
-_NO_SUCH_MODEL = re.compile(r"selected model|API Error: 40[034] .*\bmodel\b")
+_NO_SUCH_MODEL = re.compile(r"selected model|model identifier is invalid|access to the model")
 _REFUSAL = re.compile(r"permission|approval|doesn't want to proceed", re.IGNORECASE)
 
 

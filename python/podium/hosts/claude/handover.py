@@ -17,7 +17,7 @@ def request(payload: Payload, spec: Spec) -> str:
     return (
         "Podium: the agents get only the command's own words. If those rest on this conversation, an issue, a link, "
         f"or an image or file that the user supplied, hand that over first: Write it to {INBOX}/words, and run "
-        f"`{launcher()} tell --file {INBOX}/words` before the calls below, in the same message. Give the goal, "
+        f"`{launcher()} tell --file {INBOX}/words` first, and in the same message make any calls below. Give the goal, "
         "the decisions and the non-goals, in the user's words where you can, and nothing that they did not settle. "
         "Fetch and quote an issue. For an image or file give its path, if it has one, and what it shows.\n"
     )

@@ -41,7 +41,7 @@ def route(payload: Payload, session: Session) -> Answer | None:
             guard.inspect(payload, agent)
             or _guard_arena(payload, session, agent)
             or _confine(payload, session, agent)
-            or own_calls.allow(payload)
+            or own_calls.allow(payload, session)
         )
     if payload.from_lead:
         return _for_lead(payload, session)

@@ -27,7 +27,7 @@ def deliver(payload: Payload, live: Live, session: Session, preface: str = "") -
     order = orders.order(live, hooked=True)
     if access.is_due(live, payload, order["dispatch"]):
         order["dispatch"].insert(0, orders.opening(live))
-    answer = payload.context((preface if order["dispatch"] else "") + orders.block(order))
+    answer = payload.context(("" if live.run.ending else preface) + orders.block(order))
     if news := orders.news(order, live):
         live.append(e.Announced(news))
         answer |= {"systemMessage": order["say"]} if order["say"] and order["status"] == "running" else {}

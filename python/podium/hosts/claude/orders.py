@@ -28,6 +28,10 @@ _EXPLANATIONS = {
 def order(live: Live, *, hooked: bool = False) -> Order:
     """The object that `podium next` prints. `hooked` is for an order that a hook delivers."""
     due = offer(live)
+    # Only a question that the user has been shown can be answered.
+    shown = [hold.id for hold in live.holds() if due.reason and hold.reason in due.reason]
+    if fresh := tuple(id for id in shown if id not in live.run.announced):
+        live.append(Announced(fresh))
     dispatch = [_close(agent) for agent in live.run.spent_agents(() if live.run.ending else live.flow.retained)]
     closing_first = bool(dispatch and live.run.ending)
     # A headless client would finish a check before it started the agent beside it.

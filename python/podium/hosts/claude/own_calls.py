@@ -6,6 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from podium.hosts.claude.payload import Answer, Payload
+from podium.hosts.claude.session import Marker, Session
 from podium.hosts.claude.shell_text import PLAIN_JOINT, PLAIN_WORD, simple_commands
 from podium.model.places import INBOX, PLUGIN_ROOT, launcher
 
@@ -13,7 +14,7 @@ _FOR_THE_LEAD = ("team", "tell", "next", "status", "pause", "resume")
 _IN_INBOX = re.compile(rf"{re.escape(INBOX)}/[\w-][\w.-]*")
 
 
-def allow(payload: Payload) -> Answer | None:
+def allow(payload: Payload, session: Session) -> Answer | None:
     if payload.tool == "Write" and payload.from_lead:
         path = Path(payload.cwd, payload.input.get("file_path", ""))
         is_ours = path.parent.name == INBOX and path.resolve().parent == payload.cwd.resolve() / INBOX
@@ -21,7 +22,25 @@ def allow(payload: Payload) -> Answer | None:
         command = payload.input.get("command", "")
         parts = simple_commands(command, PLAIN_WORD, PLAIN_JOINT) if "/podium" in command else []
         is_ours = bool(parts) and all(_is_helper(shlex.split(part), payload.from_lead) for part in parts)
+    if (
+        is_ours
+        and re.search(r"/podium\S? (?:tell|resume)\b", payload.input.get("command", ""))
+        and _lacks_word(session.marker())
+    ):
+        return payload.decide("ask", "Podium is waiting for your own answer, and you have typed none since it asked.")
     return payload.decide("allow", "Podium's own helper") if is_ours else None
+
+
+def _lacks_word(marker: Marker | None) -> bool:
+    """Whether the run waits for the user, who has not spoken since. The lead must not answer in their place."""
+    from podium.engine.live import opened
+    from podium.hosts.claude.client import repo_of
+
+    if not marker:
+        return False
+    with opened(repo_of(marker), marker.run) as live:
+        asked = [hold for hold in live.holds() if hold.wants != "a resume" and hold.id in live.run.announced]
+        return bool(asked) and not live.run.interjected
 
 
 def _is_helper(words: list[str], from_lead: bool) -> bool:

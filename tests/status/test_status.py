@@ -3,13 +3,15 @@
 import json
 import os
 import re
+import shutil
 
 import pytest
 
+from podium.demo import sample
 from podium.engine.live import opened
 from podium.model import events as e
 from support import backlog, squad
-from support.driver import BROKEN, edit
+from support.driver import BROKEN, HONEST, edit
 
 
 def lines(driver, *arguments):
@@ -81,6 +83,31 @@ def test_it_says_whether_the_tree_has_changed_since_the_verdict(slug, driver):
 
     slug.write({"slug.py": "", "new.py": ""})
     assert "The tree has changed since the verdict: new.py, slug.py." in lines(driver)
+
+
+def test_a_new_source_file_that_git_ignores_is_part_of_the_verdict(slug, driver):
+    slug.commit({".gitignore": "local_*.py\n__pycache__\n.pytest_cache\n"})
+    files = HONEST | {"slug.py": "from local_impl import *\n", "local_impl.py": sample.RIGHT}
+    review = sample.APPROVAL | {"accepted": [{"name": "ignored:local_impl.py", "reason": "It is wanted."}]}
+    assert driver.run("--quick", verify=backlog.OBSERVED, review=review, implement=edit(files))["status"] == "verified"
+    assert "The tree is unchanged since the verdict." in lines(driver)
+
+    slug.write({"local_impl.py": "raise SystemExit"})
+    assert "The tree has changed since the verdict: local_impl.py." in lines(driver)
+
+    slug.write({"local_impl.py": sample.RIGHT})
+    slug.git("add", "--force", "local_impl.py")
+    assert "The tree is unchanged since the verdict." in lines(driver)
+
+
+def test_without_the_verdicts_fingerprints_it_cannot_tell(slug, driver):
+    backlog.cheap(slug)
+    slug.write({"notes.txt": "mine"})
+    driver.run("--quick", verify=backlog.OBSERVED)
+    slug.write({"notes.txt": "edited"})
+    shutil.rmtree(slug.repo.home / "aside")
+
+    assert "Podium cannot tell whether the tree has changed" in " ".join(lines(driver))
 
 
 def test_it_says_whether_the_branch_has_moved(slug, driver):

@@ -118,7 +118,7 @@ def _drift(drift: Drift) -> str:
         return f"The tree has changed since the verdict: {some([line(path, 60) for path in drift.paths], 3)}."
     if drift.state == "unchanged":
         return "The tree is unchanged since the verdict."
-    return "The tree cannot be compared with the verdict's: the checkout or its snapshot is gone."
+    return "Podium cannot tell whether the tree has changed since the verdict: the checkout or its snapshot is gone."
 
 
 def _sections(status: Status, now: float) -> Iterator[Section]:

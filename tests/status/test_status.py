@@ -8,8 +8,10 @@ import shutil
 import pytest
 
 from podium.demo import sample
-from podium.engine.live import opened
+from podium.engine.live import Live, opened
+from podium.engine.status_page import describe
 from podium.model import events as e
+from podium.model.work import DEFAULT_GOAL
 from support import backlog, squad
 from support.driver import BROKEN, HONEST, edit
 
@@ -35,7 +37,7 @@ def test_a_build_shows_its_phases_its_checks_and_who_is_at_work(driver):
     shown = lines(driver)
 
     assert shown[0] == "Run r1 is running: /team-orchestrate Make slugify drop punctuation"
-    assert "iteration 1 of 10, sequential mode" in shown[1]
+    assert shown[1].endswith("iteration 1 of 10, sequential mode")
     assert {"implementation passed", "review under way", "verification pending"} <= set(shown)
     assert any(re.fullmatch(r"Lawliet reviews \d+ s", text) for text in shown)
     assert {"Alphonse verifies not started", "Checks on the change: passed", "Tokens: not recorded"} <= set(shown)
@@ -115,12 +117,14 @@ def test_it_says_whether_the_branch_has_moved(slug, driver):
     backlog.run(driver, backlog.ticket("a"))
     slug.write({"slug.py": ""})
     assert {"a landed Add a", "Branch podium-r1 has not moved since the verdict."} <= set(lines(driver))
+    assert "Take the work with: git merge podium-r1" in lines(driver)
     assert "r1.a.implement.1" in driver.json("status", "--json")["tokens"]["not_recorded"]
 
     slug.git("branch", "-f", "podium-r1", "main")
     assert "Branch podium-r1 has moved since the verdict." in lines(driver)
     slug.git("branch", "-D", "podium-r1")
     assert driver.json("status", "--json")["since_verdict"]["state"] == "gone"
+    assert "git merge" not in " ".join(lines(driver))
 
 
 def test_a_parked_ticket_says_why(slug, driver):
@@ -136,13 +140,14 @@ def test_200_tickets_fit_a_screen_with_those_under_way_in_view(slug, driver):
     waiting = [backlog.ticket(f"t{number}", "last", title="A long title " * 20) for number in range(199)]
     backlog.start(driver, *waiting, backlog.ticket("last"))
 
-    shown = driver.podium("status").stdout.splitlines()
+    shown = describe(Live(slug.repo, "r1")).splitlines()
 
     assert len(shown) <= 40
     assert max(map(len, shown)) <= 80
     assert "Tickets: 1 under way, 199 waiting" in shown
     assert any(re.match(" +last +under way", text) for text in shown)
     assert len(driver.json("status", "--json")["tickets"]) == 200
+    assert sum(" waiting " in text for text in lines(driver)) == 199, "a pipe has room for all"
 
 
 def test_a_squad_shows_each_specialist(slug, driver):
@@ -155,6 +160,67 @@ def test_a_squad_shows_each_specialist(slug, driver):
     assert {"Agents: 1 busy, 2 pending, 1 done", "code-reviewer done 1 finding"} <= set(lines(driver))
     driver.podium("cancel")
     assert "security-reviewer stopped" in lines(driver)
+
+
+def test_an_ended_squad_shows_its_failed_agents_and_its_blockers(slug, driver):
+    slug.commit(squad.SHOP)
+    slug.write({"shop.py": squad.CHANGED})
+    first, *_ = driver.json("start", "team-review")["dispatch"]
+    for _ in range(6):
+        driver.podium("report", first["step"], stdin="junk")
+    found = squad.found(squad.INJECTION | {"blocks": [DEFAULT_GOAL]}, squad.SKIPPED)
+    driver.play(inspect=squad.by_lens(security_reviewer=found), judge=squad.STANDS)
+
+    shown, status = lines(driver), driver.json("status", "--json")
+
+    assert shown[0] == "Run r1 is done, with 1 failed agent: /team-review"
+    assert any(text.startswith("code-reviewer failed it gave no valid report") for text in shown)
+    assert "2 open findings, with 1 blocker." in shown
+    assert [agent["name"] for agent in status["agents"] if agent["state"] == "failed"] == ["code-reviewer"]
+    assert (status["outcome"]["findings"], status["outcome"]["blockers"]) == (2, 1)
+
+
+def test_an_ended_build_says_what_is_left_to_the_user(slug, driver):
+    backlog.cheap(slug)
+    driver.start("--quick")
+    driver.play(until="review")
+    review = {"summary": "Fine.", "findings": [{"title": "A poor name", "severity": "low", "fix": "Rename it."}]}
+    append(slug, e.Overridden("r1.verify.1", True))
+    driver.play(review=review)
+
+    shown = lines(driver)
+
+    assert shown[0].startswith("Run r1 is verified, with your override: ")
+    assert "1 open finding, with no blockers." in shown
+    assert any(re.fullmatch(r"\d criteri(on is|a are) for you to check\.", text) for text in shown)
+
+
+def test_a_live_run_shows_the_checks_as_it_last_saw_the_files(slug, driver):
+    backlog.cheap(slug)
+    driver.start("--quick")
+    driver.play(until="review")
+    slug.write({"mine.txt": "x", "slug.py": "# mine"})
+    assert "Checks on the change: passed" in lines(driver)
+
+    driver.play(until="check", verify=backlog.OBSERVED)
+    assert "Checks on an earlier state of the change: passed" in lines(driver)
+
+
+def test_an_ended_run_has_nothing_pending_and_cannot_be_paused(driver):
+    driver.start()
+    driver.podium("cancel")
+
+    assert "review not reached" in lines(driver)
+    assert "Run r1 has already ended: cancelled" in driver.podium("pause", "r1").output
+    assert "podium show r1" in driver.podium("report", "r1").output
+    assert driver.podium("status", "r9").exit_code == 2
+
+
+def test_numbered_questions_keep_their_lines(slug, driver):
+    driver.start()
+    append(slug, e.Paused(f"Senku asks:\n  1. Which{' one' * 20}? (default: a)\n  2. Why? (default: b)\nAnswer."))
+
+    assert {"Senku asks:", "2. Why? (default: b)", "Answer."} <= set(lines(driver))
 
 
 @pytest.mark.parametrize(("command", "agent"), [("route", "The router"), ("deep-dive", "Riko explores")])

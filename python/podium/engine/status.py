@@ -10,9 +10,11 @@ from podium.engine.live import Live
 from podium.engine.start import is_attended
 from podium.model import events as e
 from podium.model.checks import Assessment, Verdict
+from podium.model.record import Record
 from podium.model.run import Run
 from podium.model.settings import ROUNDS
 from podium.model.text import count, some
+from podium.model.work import blocking
 from podium.workflows.actions import Ask, Observation, RunChecks, Step
 from podium.workflows.flow import Board, Flow
 from podium.workflows.ledger import Ledger
@@ -20,6 +22,7 @@ from podium.workflows.ledger import Ledger
 _BUILDS = ("build", "arena")
 _GATES = ("exploration", "planning", "implementation", "review", "verification")
 _WORDS = {"in_progress": "under way", "in progress": "under way", "review_verification": "judging"}
+_AFTER_THE_END = {"under way": "stopped", "busy": "stopped", "pending": "not reached"}
 
 
 class Item(Struct, frozen=True):
@@ -61,6 +64,19 @@ class Spending(Struct, frozen=True):
     """The steps whose agents have finished and left no count."""
 
 
+class Outcome(Struct, frozen=True):
+    """What an ended run leaves to the user."""
+
+    overrides: tuple[str, ...]
+    to_check: int
+    """How many criteria nothing has confirmed."""
+    findings: int
+    """How many are open, with the blockers."""
+    blockers: int
+    branch: str | None
+    """Where work has landed."""
+
+
 class Status(Struct, frozen=True, kw_only=True):
     run: str
     command: str
@@ -84,6 +100,7 @@ class Status(Struct, frozen=True, kw_only=True):
     working: list[Work]
     checks: Checks | None
     tokens: Spending
+    outcome: Outcome | None
     since_verdict: Drift | None
 
 
@@ -115,6 +132,7 @@ def status_of(live: Live) -> Status:
         working=[_work(run, step) for step in live.steps() if step.id in run.attempts or not live.pause_reason],
         checks=_checks(flow) if is_build else None,
         tokens=_spending(flow),
+        outcome=_outcome(run.ending) if run.ending else None,
         since_verdict=drift_of(live.repo, run),
     )
 
@@ -128,6 +146,20 @@ def ended_at(run: Run) -> float | None:
     return next((event.at for event in reversed(run.events) if isinstance(event, e.Ended)), None)
 
 
+def _outcome(ending: e.Ending) -> Outcome:
+    record, change = ending.record or Record(), ending.change
+    works = [work for work in (record.work, *(ticket.work for ticket in record.tickets)) if work]
+    faults = record.synthesis.findings
+    attacks = sum(attack.standing in ("open", "altered") for attack in record.attacks)
+    return Outcome(
+        overrides=tuple(text for work in works for text in work.overrides),
+        to_check=sum(one.standing == "for you to check" for work in works for one in work.criteria),
+        findings=len(faults) + attacks + sum(len(work.findings) for work in works),
+        blockers=sum(fault.blocker for fault in faults) + attacks + sum(len(blocking(work.findings)) for work in works),
+        branch=change.branch if change and change.new != change.old else None,
+    )
+
+
 def _work(run: Run, step: Step[Any]) -> Work:
     attempt = run.attempts.get(step.id)
     return Work(step.id, step.title, step.ticket, attempt.at if attempt else None)
@@ -135,7 +167,7 @@ def _work(run: Run, step: Step[Any]) -> Work:
 
 def _state(run: Run, word: str) -> str:
     word = _WORDS.get(word, word)
-    return "stopped" if run.ending and word in ("under way", "busy") else word
+    return _AFTER_THE_END.get(word, word) if run.ending else word
 
 
 def _phases(flow: Flow) -> list[Item]:
@@ -171,11 +203,13 @@ def _readers(flow: Flow) -> list[Item]:
         if result := run.results.get(ask.id):
             findings = getattr(result.decoded, "findings", None)
             items.append(Item(ask.title, "done", note="" if findings is None else count(len(findings), "finding")))
-        elif ask.id in run.given_up:
-            items.append(Item(ask.title, "failed", note=run.last_loss.get(ask.id, "")))
-        else:
+        elif ask.id not in run.given_up:
             items.append(Item(ask.title, _state(run, "busy") if ask.id in run.attempts or run.ending else "pending"))
-    return items
+    if not run.given_up:
+        return items
+    # A replay passes over the steps that were given up, so only the record has their names.
+    record = (run.ending.record if run.ending else None) or flow.board.so_far()[1]
+    return items + [Item(record.agents.get(id, id), "failed", note=run.last_loss.get(id, "")) for id in run.given_up]
 
 
 def _team(run: Run) -> tuple[list[Item], list[Item]]:

@@ -1,5 +1,6 @@
 """A run's status, laid out to fit a screen, and as plain text. Other people's words are made inert here."""
 
+import re
 import textwrap
 import time
 from collections import Counter
@@ -9,8 +10,8 @@ from dataclasses import dataclass, field, replace
 from podium.engine.drift import Drift
 from podium.engine.live import Live
 from podium.engine.offer import HOW_TO_GO_ON
-from podium.engine.status import Item, Spending, Status, Work, status_of
-from podium.model.text import duration, line, some
+from podium.engine.status import Item, Outcome, Spending, Status, Work, status_of
+from podium.model.text import count, duration, inert, line, some
 
 NOT_RECORDED = "not recorded"
 _INTERRUPTED = "Interrupted: its session is gone. Take it over with `/podium resume`, or use `/podium cancel`."
@@ -76,16 +77,31 @@ def plain(status: Status, now: float, width: int, height: int) -> str:
 
 def lay_out(status: Status, now: float, width: int, height: int) -> Page:
     verb = "has" if status.status == "failed" else "is"
-    headline = line(f"Run {status.run} {verb} {status.status}: /{status.command} {status.task}", width)
+    headline = line(
+        f"Run {status.run} {verb} {status.status}{_reservation(status)}: /{status.command} {status.task}", width
+    )
     subtitles = textwrap.wrap(", ".join(_facts(status, now)), width)
     notices = [
         (part, is_pressing)
         for text, is_pressing in _notices(status)
-        for part in textwrap.wrap(text, width, break_on_hyphens=False)
+        for paragraph in text.split("\n")
+        for part in textwrap.wrap(paragraph, width, subsequent_indent=_indent(paragraph), break_on_hyphens=False)
     ]
     sections = [_narrowed(section, width) for section in _sections(status, now)]
     room = height - 1 - len(subtitles) - len(notices) - bool(notices)
     return Page(status.status, headline, subtitles, _shortened(sections, room), notices)
+
+
+def _reservation(status: Status) -> str:
+    """What the outcome's one word would hide."""
+    if failed := sum(agent.state == "failed" for agent in status.agents):
+        return f", with {count(failed, 'failed agent')}"
+    return ", with your override" if status.outcome and status.outcome.overrides else ""
+
+
+def _indent(paragraph: str) -> str:
+    number = re.match(r" *\d+\. ", paragraph)
+    return " " * number.end() if number else ""
 
 
 def _facts(status: Status, now: float) -> Iterator[str]:
@@ -94,20 +110,43 @@ def _facts(status: Status, now: float) -> Iterator[str]:
         yield f"round {status.round} of {status.max_rounds}"
     if status.iteration:
         yield f"iteration {status.iteration} of {status.max_iterations}"
-        yield f"{status.mode} mode" + (f" ({line(status.mode_reason)})" if status.mode == "sequential" else "")
+        yield f"{status.mode} mode"
 
 
 def _notices(status: Status) -> Iterator[tuple[str, bool]]:
     if status.reason:
-        yield line(status.reason, 2000 if status.status == "paused" else 300), True
+        yield _question(status.reason) if status.status == "paused" else line(status.reason, 300), True
     if status.status == "paused":
         yield HOW_TO_GO_ON, False
     elif status.interrupted:
         yield _INTERRUPTED, True
+    if status.outcome:
+        yield from _left_open(status, status.outcome)
     if drift := status.since_verdict:
         yield _drift(drift), drift.state != "unchanged"
+        if status.outcome and status.outcome.branch and drift.state != "gone":
+            yield f"Take the work with: git merge {line(status.outcome.branch)}", False
     if status.ended:
         yield f"The report: `/podium report {status.run}` or `podium show {status.run}`.", False
+
+
+def _question(reason: str) -> str:
+    """Its lines stay apart, since they may be numbered questions."""
+    text = inert(reason)
+    return text if len(text) <= 2000 else text[:1999] + "…"
+
+
+def _left_open(status: Status, outcome: Outcome) -> Iterator[tuple[str, bool]]:
+    if outcome.to_check:
+        yield (
+            f"{outcome.to_check} {'criterion is' if outcome.to_check == 1 else 'criteria are'} for you to check.",
+            True,
+        )
+    if outcome.findings:
+        blockers = count(outcome.blockers, "blocker") if outcome.blockers else "no blockers"
+        yield f"{count(outcome.findings, 'open finding')}, with {blockers}.", bool(outcome.blockers)
+    elif status.workflow in ("squad", "route") and status.status == "done" and status.agents:
+        yield "No findings from the agents that reported.", False
 
 
 def _drift(drift: Drift) -> str:

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from podium.engine.status import Status
 
 TICK_SECONDS = 0.25
-_PIPED_SIZE = (80, 40)
+_PIPED_SIZE = (80, sys.maxsize)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 

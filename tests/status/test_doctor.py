@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 
 import pytest
@@ -48,7 +49,7 @@ def test_a_sound_set_up_has_no_warning(home, driver):
 
     assert said.startswith(f"Podium can work here. ok Claude Code {client.HOST_VERSION} ok Plugin enabled")
     assert "ok Teams on" in said
-    assert "ok Check pytest: python -m pytest" in said
+    assert re.search(r"note Check pytest: python -m pytest[^(]*\(not tried", said)
     assert "Fix:" not in said
 
 
@@ -74,7 +75,7 @@ def test_what_only_hinders_is_a_warning_with_its_fix(slug, home, driver):
     [
         ("claude", "2.1.99 (Claude Code)", 1, "2.1.99 is too old"),
         ("claude", "2.1.300 (Claude Code)", 0, "Podium is tested with"),
-        ("claude", "something else", 0, "no `claude` on PATH gives its version"),
+        ("claude", "something else", 0, "Claude Code version unknown"),
         ("git", "git version 2.9.5", 1, "Install git 2.38 or later"),
     ],
 )
@@ -100,7 +101,31 @@ def test_what_stops_every_run_exits_1(slug, home, driver):
 def test_outside_a_repository(home, driver):
     driver.directory = home
 
-    assert "git init" in examine(driver, 1)
+    said = examine(driver, 1)
+
+    assert said.startswith("Only /team-mode can work here: 1 problem")
+    assert "git init" in said
+
+
+def test_a_subject_stands_apart_from_its_text(driver):
+    assert f"Claude Code  {client.HOST_VERSION}" in driver.podium("doctor").stdout
+
+
+@pytest.mark.parametrize(
+    ("setup", "text"),
+    [
+        (
+            "cd tests && no-such-installer",
+            "warning Set-up cd tests && no-such-installer (not found: no-such-installer)",
+        ),
+        ("touch ran && .venv/bin/pip install .", "note Set-up touch ran && .venv/bin/pip install . (not tried)"),
+    ],
+)
+def test_the_set_up_command_is_read_and_not_run(slug, driver, setup, text):
+    slug.write({SETTINGS: json.dumps({"setup": setup})})
+
+    assert text in examine(driver)
+    assert not (slug.root / "ran").exists()
 
 
 @pytest.mark.parametrize(

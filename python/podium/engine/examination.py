@@ -69,6 +69,8 @@ def of_project(root: Path) -> Iterator[Diagnosis]:
         yield Diagnosis("problem", "Settings", _NO_RUN, _advice(error, root))
         return
     yield Diagnosis("ok", "Settings", SETTINGS_FILE if (root / SETTINGS_FILE).exists() else "the defaults")
+    if settings.setup:
+        yield _of_setup(settings.setup, root)
     checks = find_checks(root, settings)
     yield from (_of_check(check, root) for check in checks)
     if not any(check.kind == "tests" or check.junit for check in checks):
@@ -106,16 +108,29 @@ def _of_check(check: Check, root: Path) -> Diagnosis:
     if missing := _missing_programs(check.run, root):
         fix = f"Install it, or name another command under `checks:` in {SETTINGS_FILE}."
         return Diagnosis("warning", "Check", f"{command} (not found: {some(missing)})", fix)
-    return Diagnosis("ok", "Check", command)
+    # A program on PATH says little: `python -m pytest` and `make test` start others.
+    return Diagnosis("note", "Check", f"{command} (not tried: `podium check` runs it)")
 
 
-def _missing_programs(command: str, root: Path) -> list[str]:
-    """Those that the command starts, itself or through a package's script."""
+def _of_setup(command: str, root: Path) -> Diagnosis:
+    if missing := _missing_programs(command, root, installs=True):
+        fix = f"Install it, or change `setup` in {SETTINGS_FILE}."
+        return Diagnosis("warning", "Set-up", f"{line(command, 400)} (not found: {some(missing)})", fix)
+    return Diagnosis("note", "Set-up", f"{line(command, 400)} (not tried)")
+
+
+def _missing_programs(command: str, root: Path, *, installs: bool = False) -> list[str]:
+    """Those that the command starts, itself or through a package's script.
+
+    If it `installs`, only its first program counts, which may provide the rest.
+    """
     path, folder, missing = environment.for_check(command, root).get("PATH", ""), root, []
     for step in shell.split(_plain_start(command)):
         if step[0] == "cd":
             folder = folder.joinpath(*step[1:2])
         missing += _absent(step, folder, path)
+        if installs and step[0] not in _BUILTINS:
+            break
         script = shell.npm_scripts(shell.text_of(folder / "package.json")).get(shell.called_script(step) or "", "")
         bins = [str(place / "node_modules/.bin") for place in (folder, *folder.parents)]
         for inner in shell.split(_plain_start(script))[:1]:

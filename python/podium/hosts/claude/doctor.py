@@ -22,6 +22,8 @@ OLDEST_WITH_TEAMS = (2, 1, 288)
 TESTED_CLIENT = (2, 1, 358)
 _UPDATE = "Run `claude update`."
 _WIDTH = 72
+_MARGIN = 22
+_PROJECT = "Project"
 _COLOURS = {"ok": "green", "note": "cyan", "warning": "yellow", "problem": "red"}
 
 
@@ -32,7 +34,7 @@ def examine(directory: Path, *, in_hook: bool = False) -> list[Diagnosis]:
         project = list(of_project(root))
     except UserError as error:
         root = directory
-        project = [Diagnosis("problem", "Project", "only /team-mode can work here", line(str(error), 600))]
+        project = [Diagnosis("problem", _PROJECT, "no usable git repository", line(str(error), 600))]
     preferences = Preferences(root)
     has_tmux = shutil.which("tmux")
     return [
@@ -51,12 +53,14 @@ def examine(directory: Path, *, in_hook: bool = False) -> list[Diagnosis]:
 
 def render(found: list[Diagnosis], style: Callable[..., str] | None = None) -> str:
     problems, warnings = (sum(one.level == level for one in found) for level in ("problem", "warning"))
-    verdict = f"Podium cannot work here: {count(problems, 'problem')}" if problems else "Podium can work here"
-    lines, indent = [verdict + (f", with {count(warnings, 'warning')}." if warnings else "."), ""], " " * 21
+    blocked = {one.subject for one in found if one.level == "problem"}
+    limit = "Only /team-mode can work here" if blocked == {_PROJECT} else "Podium cannot work here"
+    verdict = f"{limit}: {count(problems, 'problem')}" if problems else "Podium can work here"
+    lines, indent = [verdict + (f", with {count(warnings, 'warning')}." if warnings else "."), ""], " " * _MARGIN
     for one in found:
         first, *rest = [part for text in (one.text, one.fix and f"Fix: {one.fix}") for part in _wrapped(text)]
         level = style(f"{one.level:9}", fg=_COLOURS[one.level]) if style else f"{one.level:9}"
-        lines += [f"{level}{one.subject:12}{first}", *(indent + part for part in rest)]
+        lines += [f"{level}{one.subject:{_MARGIN - 9}}{first}", *(indent + part for part in rest)]
         lines += [f"  {inert(one.paste)}"] if one.paste else []
     scripts = PLUGIN_ROOT / "scripts"
     lines += [
@@ -70,7 +74,7 @@ def render(found: list[Diagnosis], style: Callable[..., str] | None = None) -> s
 
 
 def _wrapped(text: str) -> list[str]:
-    return textwrap.wrap(inert(text), _WIDTH - 21, break_long_words=False, break_on_hyphens=False)
+    return textwrap.wrap(inert(text), _WIDTH - _MARGIN, break_long_words=False, break_on_hyphens=False)
 
 
 def _is_in_session() -> bool:
@@ -96,7 +100,7 @@ def _client(version: tuple[int, ...]) -> Diagnosis:
     subject, name = "Claude Code", dotted(version)
     if not version:
         fix = "Install it or, if it is somewhere else, run `/podium doctor` in it."
-        return Diagnosis("warning", subject, "no `claude` on PATH gives its version", fix)
+        return Diagnosis("warning", subject, "version unknown: no working `claude` on PATH", fix)
     if version < OLDEST_CLIENT:
         return Diagnosis("problem", subject, f"{name} is too old: Podium needs {dotted(OLDEST_CLIENT)}", _UPDATE)
     if version < TESTED_CLIENT:
@@ -106,9 +110,7 @@ def _client(version: tuple[int, ...]) -> Diagnosis:
 
 def _hooks(preferences: Preferences, in_hook: bool) -> Iterator[Diagnosis]:
     for broken in preferences.broken:
-        yield Diagnosis(
-            "warning", "Claude Code", f"passes over {_short(broken)}", "Make that file a valid JSON object."
-        )
+        yield Diagnosis("warning", "Claude Code", f"ignores {_short(broken)}", "Make that file a valid JSON object.")
     if in_hook:
         yield Diagnosis("ok", "Hooks", "working: one of them gave this answer")
         return

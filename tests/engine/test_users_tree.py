@@ -83,3 +83,10 @@ def test_a_visit_to_another_branch_while_loid_works_adds_nothing_to_his_change(s
     ended = driver.play()
     assert ended["status"] == "verified"
     assert "- Files modified: 2 (slug.py, tests/test_marks.py)" in ended["say"]
+
+
+def test_what_the_user_writes_before_loid_has_started_is_not_his(slug, driver):
+    driver.start("--quick")
+    driver.play(until="implement")
+    slug.write({"while_paused.txt": "Mine."})
+    assert "Files modified: 2 (slug.py, tests/test_marks.py)" in driver.play()["say"]

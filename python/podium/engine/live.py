@@ -114,6 +114,12 @@ class Live:
     def record(self, id: str, result: object, denied: Sequence[str] = ()) -> None:
         self.append(e.Reported(id, msgspec.Raw(msgspec.json.encode(result)), tuple(denied)))
 
+    def start(self, ask: Ask[Any]) -> None:
+        """Its agent is about to be given the brief."""
+        if (effect := ask.at_start) and effect.id not in self.run.results and ask.id not in self.run.last_loss:
+            self.record(effect.id, effects.carry_out(effect, self.repo, self.run))
+        self.begin(ask.id)
+
     def begin(self, id: str) -> None:
         if self.step(id) and id not in self.run.attempts:
             self.append(e.Began(id))
@@ -154,7 +160,7 @@ class Live:
             self.append(e.Paused(reason))
 
     def tell(self, text: str) -> None:
-        self._require_live()
+        self.require_live()
         if not text.strip():
             raise UserError("There is nothing to tell: the text is empty.")
         holds = [hold for hold in self.holds() if hold.wants != "a resume" and hold.id in self.run.announced]
@@ -171,7 +177,7 @@ class Live:
 
     def resume(self, owner: e.Owner | None, words: str = "") -> None:
         """Go on after a pause. Steps under way are given up, unless the same client is still there to finish them."""
-        self._require_live()
+        self.require_live()
         same_client = owner and self.run.owner and owner.pid == self.run.owner.pid
         if not (same_client and (self.pause_reason or words.strip())):
             self.abandon_steps("the run was resumed")
@@ -190,7 +196,7 @@ class Live:
                 self.lose(id, reason, counts=False, gone=False)
 
     def cancel(self, reason: str = "Cancelled by the user.") -> None:
-        self._require_live()
+        self.require_live()
         summary = f"Run {self.run.id} is cancelled. Nothing was undone: whatever the agents wrote is still there."
         summary += f"\n{self.flow.loose_ends}" if self.flow.loose_ends else ""
         if places := [shlex.quote(str(path)) for path in worktrees.of_run(self.run)]:
@@ -210,7 +216,7 @@ class Live:
             elif not attempt.locked and time.time() - attempt.at > AGENT_DEADLINE_HOURS * 3600:
                 self.lose(id, f"it did not finish in {AGENT_DEADLINE_HOURS} hours", gone=False)
 
-    def _require_live(self) -> None:
+    def require_live(self) -> None:
         if self.run.ending:
             raise UserError(f"Run {self.run.id} has already ended: {self.run.ending.status}.")
 

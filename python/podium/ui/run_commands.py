@@ -35,7 +35,7 @@ def _print_next(live: Live, *, again: bool = True) -> None:
 def _print_result(live: Live) -> None:
     """These commands are typed by people too, who want no JSON."""
     if sys.stdout.isatty():
-        from podium.engine.status_page import describe
+        from podium.views.status_page import describe
 
         click.echo(live.run.ending.summary if live.run.ending else describe(live))
     else:
@@ -83,7 +83,7 @@ def brief(step: str) -> None:
         if not isinstance(ask, Ask):
             raise UserError(f"Step {step} {'is a check, and has no brief' if ask else 'is over'}.")
         click.echo(briefs.read(live, ask), nl=False, color=True)
-        live.begin(step)
+        live.start(ask)
 
 
 @click.command()
@@ -91,6 +91,10 @@ def brief(step: str) -> None:
 @click.argument("step")
 def report(file: Path | None, step: str) -> None:
     """File an agent's last message, from standard input, and print what is due."""
+    if re.fullmatch(r"r\d+", step):
+        raise UserError(
+            f"`podium report` files the result of an agent's step. For the run's report: podium show {step}"
+        )
     with text_of(file) as message, _open(run_of(step)) as live:
         live.report(step, message)
         _print_next(live)
@@ -111,6 +115,7 @@ def tell(file: Path | None, run: str | None) -> None:
 def pause(run: str | None) -> None:
     """Start no more steps until `resume`. Agents that are at work finish theirs."""
     with _open(run) as live:
+        live.require_live()
         live.pause("You asked for a pause.")
         _print_result(live)
 

@@ -68,6 +68,8 @@ class Ask(Step[R]):
     context: Mapping[str, Any] = field(default_factory=dict)
     model: str | None = None
     writes: bool = False
+    at_start: "Effect[Any] | None" = None
+    """Done as the agent is first started, if the host tells of that."""
     follows: str | None = None
     """An earlier step whose agent takes this one too, if it is still there."""
     masked: bool = False
@@ -168,14 +170,6 @@ class SaveChecks(Effect[tuple[Check, ...]]):
     returns: Any = tuple[Check, ...]
     checks: Mapping[str, str]
     setup: str | None
-
-
-@dataclass(frozen=True, kw_only=True)
-class WriteReport(Effect[str]):
-    """Write what `podium show` prints. Gives its path."""
-
-    returns: Any = str
-    text: str
 
 
 class DeepDive(Struct, frozen=True):

@@ -151,8 +151,12 @@ class Loop:
         if watch.heard > self.planned.heard:
             self._revise_plan()
         flow.say(*narration.implementation(self.iteration, flow.spec.settings.max_iterations, self.feedback))
-        ask = self._ask("implement", "Loid implements", "loid", Implementation, writes=True)
+        # The user may go on editing between now and his start, above all during a pause.
+        at_start = None if watch.site.isolated else watch.observing("started", self.iteration)
+        ask = self._ask("implement", "Loid implements", "loid", Implementation, writes=True, at_start=at_start)
         self.work = flow.do(ask)
+        if at_start and at_start.id in flow.run.results:
+            before = watch.look("started", self.iteration).snapshot
         self.message = self.work.commit or self.message
         seen = watch.look("after", self.iteration, adopt=True)
         self._after_work(before, seen)

@@ -1,8 +1,8 @@
 """Follow a directory through a run, and tell the implementer's edits from everyone else's."""
 
+import dataclasses
 import math
 from collections.abc import Collection
-from functools import partial
 
 from msgspec.structs import replace
 
@@ -41,19 +41,22 @@ class Watch:
     def theirs(self) -> list[str]:
         return [path for path in self.seen.changed if path in self._theirs]
 
+    def observing(self, label: str, iteration: int, *, adopt: bool = False) -> Observe:
+        id = self.flow.id(label, iteration)
+        return Observe(id=id, site=self.site, adopt=adopt or self.site.isolated, wary=not adopt)
+
     def look(self, label: str, iteration: int, *, adopt: bool = False) -> Observation:
         """Take a snapshot. With `adopt`, whatever is different since the last one is the implementer's work.
 
         In a worktree every look takes in new files, since the checks see them and so the commit needs them.
         """
-        observing = partial(Observe, site=self.site, adopt=adopt or self.site.isolated, wary=not adopt)
-        observe = observing(id=self.flow.id(label, iteration))
+        observe = self.observing(label, iteration, adopt=adopt)
         seen = self.flow.do(observe)
         was, now = self.site.last.branch, seen.snapshot.branch
         if was != now:
             reason = f"The checkout moved from {_branch(was)} to {_branch(now)}. Switch back, or stay to go on there."
             self.flow.do(Hold(id=f"{observe.id}-hold", reason=reason))
-            observe = observing(id=f"{observe.id}-again")
+            observe = dataclasses.replace(observe, id=f"{observe.id}-again")
             seen = self.flow.do(observe)
         self._newly_ours = set(seen.touched) - self._ours
         (self._ours if adopt else self._theirs).update(seen.touched)

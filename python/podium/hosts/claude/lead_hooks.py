@@ -54,7 +54,7 @@ def before_agent(payload: Payload, live: Live, session: Session) -> Answer | Non
     elif client.has_teammates(live):
         input["name"] = orders.teammate_name(step)
         session.expect_panes(client.marker_of(live))
-    live.begin(id)
+    live.start(step)
     return payload.decide("allow", "Podium's own agent", updatedInput=input)
 
 

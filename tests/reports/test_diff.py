@@ -96,3 +96,32 @@ def test_a_run_with_no_change_says_so(driver):
     squad.convene(driver, words="slug.py")
     result = driver.podium("diff")
     assert (result.exit_code, "changes no code" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("more", [{}, {"other.md": "new\n"}])
+def test_a_file_that_was_untracked_before_is_named_and_not_printed(slug, driver, more):
+    slug.write({"prod.env": "TOKEN=secret\n"})
+    driver.run("--quick", verify=OBSERVED, implement=edit({"prod.env": "TOKEN=secret\nX=1\n"} | more))
+    result = driver.podium("diff")
+    assert edits(driver) == (["-old", "+new"] if more else [])
+    assert "untracked before the run: prod.env" in result.stderr
+    assert "changed nothing" not in result.stderr
+
+
+def test_a_new_source_file_that_git_ignores_is_named(slug, driver):
+    slug.commit({".gitignore": "local_*.py\n"})
+    review = sample.APPROVAL | {"accepted": [{"name": "ignored:local_a.py", "reason": "It is local."}]}
+    files = {"b.py": "import local_a\n", "local_a.py": "a = 1\n"}
+    driver.run("--quick", verify=OBSERVED, review=review, implement=edit(files))
+    assert "git ignores them: local_a.py" in driver.podium("diff").stderr
+
+
+def test_a_run_cancelled_while_loid_works_says_that_his_edits_remain(slug, driver):
+    driver.start("--quick")
+    driver.play(until="implement")
+    [step] = driver.json("next")["dispatch"]
+    driver.podium("brief", step["step"])
+    slug.write({"other.md": "half\n"})
+    driver.podium("cancel")
+    assert edits(driver) == []
+    assert "unfinished edits remain in the tree, and are not in the diff" in driver.podium("diff").stderr

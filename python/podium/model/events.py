@@ -93,6 +93,8 @@ class Change(Struct, frozen=True):
     """The run's own files, where others may have changed more."""
     foreign: tuple[tuple[str, str], ...] = ()
     """The trees before and after each edit that others made on the way."""
+    aside: str = ""
+    """Names the user's untracked files at the start, whose old content no tree holds."""
 
 
 class Ending(Struct, frozen=True):

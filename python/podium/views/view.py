@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from podium.engine.live import Live
 from podium.findings.lists import SEVERITIES
-from podium.model.events import Change
+from podium.model.events import Began, Change
 from podium.model.faults import Contradiction, Fault, Source
 from podium.model.record import Attacked, Chapter, Item, Passage, Record, Work
+from podium.model.run import Run
 from podium.model.text import MARKER
 from podium.model.work import Finding, blocking
 from podium.views import privacy
@@ -52,6 +53,15 @@ class View(Struct, frozen=True, kw_only=True):
 def standing(live: Live) -> tuple[Change | None, Record | None]:
     ending = live.run.ending
     return (ending.change, ending.record) if ending else live.flow.board.so_far()
+
+
+def unfinished(run: Run) -> str | None:
+    """What to say of a run that was cancelled while Loid was at work."""
+    begun = {event.step for event in run.events if isinstance(event, Began)} - run.results.keys()
+    if run.ending and run.ending.status == "cancelled" and any(step.split(".")[-2] == "implement" for step in begun):
+        where = "his worktree" if run.spec.isolated or run.spec.workflow == "backlog" else "the tree"
+        return f"Loid's step was cut short. His unfinished edits remain in {where}, and are not in the diff."
+    return None
 
 
 def view_of(live: Live) -> View:

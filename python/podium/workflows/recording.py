@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 def of(outcome: "Outcome") -> tuple[Change, Record]:
     site = outcome.site
     change = Change(site.base.tree, site.last.tree, paths=tuple(outcome.ours), foreign=outcome.foreign)
+    if not site.isolated:
+        change = replace(change, aside=site.base.aside)
     return change, replace(outcome.record, work=None if outcome.is_needless else work_of(outcome))
 
 

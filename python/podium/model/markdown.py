@@ -5,7 +5,13 @@ from textwrap import dedent
 
 from podium.model.text import inert
 
-_SPAN = r"(?P<span>(?<!`)`[^`]+`(?!`))"
+_SPAN = r"(?<!`)`[^`]+`(?!`)"
+# GitHub acts on a reference or a mention even after a backslash, and its bare links swallow the backslash or backtick
+# that keeps a tag harmless. Only a code span stops all three.
+_LINK = r"https?://|ftp://|(?<![^\W_])www\."
+_REFERENCE = r"(?:(?<![\w./-])[\w./-]+)?#\d|(?<![a-z0-9])(?:gh-\d|@\w)"
+_REST_OF_WORD = r"""(?:[^ `]*[^ `.,;:!?)\]'"])?"""
+_CODE = re.compile(f"({_SPAN}|(?:{_LINK}|{_REFERENCE}){_REST_OF_WORD})", re.IGNORECASE)
 _MARK = r"`|\\(?![^\W_]| )|\](?=[(:])|<(?![ =])|&(?=#?\w+;)|~(?=~)"
 _EMPHASIS = r"\*|(?<![^\W_])_|_(?![^\W_])"
 _BLOCK_MARK = re.compile(r"^(\d*)(?=(?<=\d)[.)](?: |$)|(?<!\d)[#+=>*-])")
@@ -15,9 +21,13 @@ _BULLET = re.compile(r"\s*((?:[-*]|\d{1,3}\.) )?(.*)")
 
 def plain(text: str) -> str:
     """One line, in which `code` is the only markup."""
-    flat = " ".join(inert(text).split())
-    marks = f"{_MARK}|{_EMPHASIS}" if len(re.findall(_EMPHASIS, re.sub(_SPAN, " ", flat))) > 1 else _MARK
-    return _BLOCK_MARK.sub(r"\1\\", re.sub(f"{_SPAN}|{marks}", lambda found: found["span"] or f"\\{found[0]}", flat))
+    pieces = _CODE.split(" ".join(inert(text).split()))
+    words, spans = pieces[::2], pieces[1::2]
+    marks = f"{_MARK}|{_EMPHASIS}" if len(re.findall(_EMPHASIS, " ".join(words))) > 1 else _MARK
+    first, *rest = (re.sub(marks, r"\\\g<0>", part) for part in words)
+    # Two spans that touched would read as one, with a double backtick inside.
+    after = (f"`{span.strip('`')}`{part or ' '}" for span, part in zip(spans, rest, strict=True))
+    return _BLOCK_MARK.sub(r"\1\\", first + "".join(after)).rstrip()
 
 
 def prose(text: str) -> str:

@@ -8,6 +8,7 @@ import threading
 import pytest
 
 from podium.demo.server import ApiError, call, say
+from podium.engine.journal import Journal
 from podium.hosts.claude.payload import text_of
 from podium.model.places import PLUGIN_ROOT
 from support.stage import PLUGIN, TEAMS
@@ -55,7 +56,7 @@ class Play:
         yield [step for name in ("ann", "bob", "critic") for step in team(f"close_agent {name}")]
         yield team("finish", "Use Kafka.")
         while True:
-            yield [say("All over. " + re.findall(r"The answer and each result: \S+?\.md", self.heard)[0])]
+            yield [say("All over. " + re.findall(r"The answer and each result: podium show r\d+", self.heard)[0])]
 
     def collect(self, name):
         yield team(f"get_agent_result {name} --wait")
@@ -112,7 +113,8 @@ def check(stage, play):
     assert all(text in text_of(play.requests["ann"].messages) for text in ("FIRST", "queues.md, line 1", "SECOND"))
     assert all(text in play.requests["critic"].first for text in ("Kafka keeps order.", "It is free."))
     assert "No result came from: bob." in play.heard
-    assert "Use Kafka." in stage.project.read(".podium/podium/runs/r1/report.md")
+    ending = Journal(stage.project.root / ".podium/podium").load("r1").ending
+    assert ending.record.chapters[0].passages[0].text.strip() == "Use Kafka."
 
 
 def test_a_team_of_subagents_with_a_busy_agent_and_a_dead_one(stage, play):

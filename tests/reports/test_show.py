@@ -235,3 +235,25 @@ def test_an_agents_text_stays_text(slug, driver, workflow):
     assert "<h1>Big" not in MarkdownIt().render(show(driver))
     message = json.dumps(show(driver, "sarif")["runs"][0]["results"][0]["message"])
     assert "[a] (http://b) {{0}}" in message
+
+
+def test_a_finished_teams_text_stays_text(slug, driver):
+    driver.json("team", "write_plan", stdin="Pick a queue.")
+    driver.json("team", "spawn_agent", "ann")
+    driver.json("team", "spawn_agent", "bob", "--role", "reviewer")
+    for name in ("ann", "bob"):
+        [call] = driver.json("team", "send_message", name, stdin="Which?")["dispatch"]
+        driver.podium("brief", call["step"])
+        driver.json("report", call["step"], stdin=f"<img src=x> see {slug.root}/a.py\n# Big")
+    for name in ("ann", "bob"):
+        driver.podium("team", "close_agent", name)
+    assert "podium show r1" in driver.podium("team", "finish", stdin="Use it.").stdout
+    page = MarkdownIt().render(show(driver))
+    assert all(text in page for text in ("Use it.", "&lt;img src=x&gt; see a.py", "<p># Big"))
+
+
+def test_a_finished_squads_markdown_names_no_place_on_this_machine(slug, driver, home):
+    slug.write({"shop.py": squad.CHANGED})
+    finding = squad.INJECTION | {"detail": f"See {slug.root}/shop.py and {home}/.aws", "fix": f"{slug.root}/# Big"}
+    squad.convene(driver, inspect=squad.found(finding))
+    assert all(text in show(driver) for text in ("See shop.py and ~/.aws", "./# Big"))

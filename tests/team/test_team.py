@@ -78,7 +78,7 @@ def test_a_team_goes_from_plan_to_close(crew):
         assert crew.team("close_agent", name)["status"] == "closed"
     assert crew.team("finish", text="Use NATS.")["run_status"] == "done"
     (crew.directory / "deep").mkdir()
-    assert crew.podium("show").stdout.startswith("# The answer\n\nUse NATS.")
+    assert "## The answer\n\nUse NATS." in crew.podium("show").stdout
     assert Lead(crew.directory / "deep").team("get_agent_result", "bob")["result"] == "See nats.md."
 
 

@@ -120,11 +120,6 @@ def _write_deep_dive(effect: a.WriteDeepDive, repo: Repo, run: Run) -> str:
     return deep_dive_file.write(repo, effect.of, effect.body)
 
 
-@perform.register
-def _write_report(effect: a.WriteReport, repo: Repo, run: Run) -> str:
-    return write_report(repo, run, effect.text)
-
-
 def write_report(repo: Repo, run: Run, text: str) -> str:
     path = repo.run_folder(run.id) / REPORT_FILE
     path.write_text(text, encoding="utf-8")

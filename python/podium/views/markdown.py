@@ -8,7 +8,7 @@ from podium.model.markdown import code, plain, prose
 from podium.model.places import REPORT_FILE
 from podium.model.record import Attacked, Item, Names, Work
 from podium.model.text import count, duration
-from podium.views import wording
+from podium.views import privacy, wording
 from podium.views.view import View, view_of
 from podium.workflows import costs
 
@@ -16,10 +16,10 @@ NAMES_SHOWN = 20
 
 
 def markdown(live: Live) -> str:
-    """A squad or a team that has finished has written its own."""
+    """A squad that has finished has written its own."""
     written = live.folder / REPORT_FILE
     if live.status == "done" and written.exists():
-        return written.read_text(encoding="utf-8").rstrip()
+        return privacy.cleaned(written.read_text(encoding="utf-8").rstrip(), live)
     return "\n\n".join(filter(None, _blocks(view_of(live))))
 
 

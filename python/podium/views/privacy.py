@@ -13,18 +13,27 @@ from podium.model.text import inert
 
 T = TypeVar("T")
 _END = r"(?![\w-]|\.\w)"
+_NAME = re.compile(r"[\w.]")
 
 
 def cleaned(value: T, live: Live) -> T:
-    checkouts = rf"{re.escape(str(worktrees.folder_of(live.run)))}/[\w-]+|{re.escape(live.run.spec.root)}"
+    checkouts = rf"{_spelt(str(worktrees.folder_of(live.run)))}/[\w-]+|{_spelt(live.run.spec.root)}"
     others = {str(live.repo.common): ".git", str(PLUGIN_ROOT): "podium", str(data_home()): "podium"}
     others |= {str(home): "~" for home in (Path.home(), Path.home().resolve()) if home.name}
-    places = re.compile(rf"(?<![\w.~-])(?:(?:{checkouts})(?:(/)|{_END})|({'|'.join(map(re.escape, others))}){_END})")
+    places = re.compile(rf"(?<![\w.~-])(?:(?:{checkouts})(?:(/)|{_END})|({'|'.join(map(_spelt, others))}){_END})")
+
+    def shorten(found: re.Match[str]) -> str:
+        if found[2]:
+            return next(name for place, name in others.items() if re.fullmatch(_spelt(place), found[2]))
+        if not found[1]:
+            return "."
+        # What follows must not become Markdown by now starting a line.
+        return "" if _NAME.match(found.string, found.end()) else "./"
 
     def clean(item: Any) -> Any:
         match item:
             case str():
-                return places.sub(lambda found: others.get(found[2], "" if found[1] else "."), inert(item))
+                return places.sub(shorten, inert(item))
             case dict():
                 return {clean(key): clean(inner) for key, inner in item.items()}
             case list() | tuple():
@@ -32,3 +41,8 @@ def cleaned(value: T, live: Live) -> T:
         return item
 
     return msgspec.convert(clean(msgspec.to_builtins(value)), type(value))
+
+
+def _spelt(path: str) -> str:
+    """A pattern for the path, also where Markdown has escaped some of it."""
+    return "".join(rf"\\?{re.escape(char)}" if char in "\\`*_~<&]" else re.escape(char) for char in path)

@@ -35,8 +35,7 @@ class Span(Struct, frozen=True, kw_only=True):
 
 
 def elapsed(run: Run) -> float:
-    end = next(event.at for event in reversed(run.events) if isinstance(event, e.Ended)) if run.ending else time.time()
-    return round(end - run.began, 3)
+    return round((run.ended or time.time()) - run.began, 3)
 
 
 def spans(run: Run, agents: Mapping[str, str]) -> tuple[Span, ...]:

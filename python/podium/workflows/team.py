@@ -3,8 +3,8 @@
 from podium.model.events import Ending
 from podium.model.record import Chapter, Item, Passage, Record
 from podium.model.snapshot import Snapshot
-from podium.model.text import count, inert, some
-from podium.workflows.actions import Ask, Site, WriteReport
+from podium.model.text import count, some
+from podium.workflows.actions import Ask, Site
 from podium.workflows.flow import Flow, Waiting
 from podium.workflows.ledger import Ledger, Task
 
@@ -29,12 +29,12 @@ def team(flow: Flow) -> Ending:
         flow.advice = f"The team is yours to lead. {' '.join(left)}"
         raise Waiting
 
-    path = flow.do(WriteReport(id=flow.id("report"), text=_report(ledger)))
     done = sum(task.result is not None for task in ledger.tasks.values())
     lines = [f"The team has finished: {count(done, 'task')} by {count(len(ledger.members), 'agent')}, all reviewed."]
     if lost := [task.member.name for task in ledger.tasks.values() if task.failure]:
         lines.append(f"No result came from: {some(lost)}.")
-    return Ending("done", "\n".join([*lines, f"The answer and each result: {path}"]), record=_record(ledger))
+    lines.append(f"The answer and each result: podium show {flow.run.id}")
+    return Ending("done", "\n".join(lines), record=_record(ledger))
 
 
 def _ask(flow: Flow, ledger: Ledger, task: Task) -> Ask[str]:
@@ -64,11 +64,3 @@ def _record(ledger: Ledger) -> Record:
         for id, todo in ledger.todos.items()
     )
     return Record(chapters=tuple(chapters), tickets=tuple(todos))
-
-
-def _report(ledger: Ledger) -> str:
-    blocks = ["# The answer", ledger.synthesis or "", "# The plan", ledger.plan]
-    for task in ledger.tasks.values():
-        blocks += [f"# {task.member.name} ({task.member.role})", f"Asked: {task.text}"]
-        blocks.append(task.result or f"No result. {task.failure}")
-    return inert("\n\n".join(block.strip() for block in blocks)) + "\n"

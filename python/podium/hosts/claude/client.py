@@ -1,6 +1,7 @@
 """Starting and taking over runs on behalf of the client that this process belongs to."""
 
 import os
+from collections.abc import Mapping
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
@@ -15,8 +16,8 @@ from podium.model.events import Owned, Owner
 TEAMS_VARIABLE = "CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS"
 
 
-def teams() -> Teams:
-    value = os.environ.get(TEAMS_VARIABLE, "").strip().lower()
+def teams(env: Mapping[str, str] = os.environ) -> Teams:
+    value = env.get(TEAMS_VARIABLE, "").strip().lower()
     if value in ("1", "true", "yes", "on"):
         return Teams(True, f"Agent Teams feature is available ({TEAMS_VARIABLE}={value})")
     return Teams(False, f"Agent Teams feature is not available (set {TEAMS_VARIABLE}=1 and restart Claude Code)")

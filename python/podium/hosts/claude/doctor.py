@@ -137,8 +137,8 @@ def _hooks(preferences: Preferences, in_hook: bool) -> Iterator[Diagnosis]:
 def _teams(preferences: Preferences, version: tuple[int, ...]) -> Diagnosis:
     path, value = preferences.get("env", client.TEAMS_VARIABLE)
     # A session has already put its settings' `env` into the environment.
-    is_set = path and not _is_in_session()
-    if not (str(value).lower() in ("1", "true", "yes", "on") if is_set else client.teams().available):
+    env = {client.TEAMS_VARIABLE: str(value)} if path and not _is_in_session() else os.environ
+    if not client.teams(env).available:
         fix = f"Set {client.TEAMS_VARIABLE}=1 and restart Claude Code."
         return Diagnosis("note", "Teams", "off, so a build takes one step at a time", fix)
     if () < version < OLDEST_WITH_TEAMS:

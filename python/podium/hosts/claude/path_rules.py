@@ -1,12 +1,12 @@
 """The user's `deny` and `ask` rules for the project's files. The client applies few of them to a worktree's copies."""
 
-import json
-import os
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
+
+from podium.hosts.claude.preferences import read_settings, settings_files
 
 _RULE = re.compile(r"(?P<tool>Read|Edit)\((?P<anchor>//|~/|/|\./|)(?P<pattern>.+?)/?\)")
 
@@ -26,16 +26,14 @@ class Rule(NamedTuple):
 
 def restrictions(project: Path) -> list[Rule]:
     """Those that deny come first."""
-    user, local = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude"), project / ".claude"
-    files = {user / "settings.json": user, local / "settings.json": project, local / "settings.local.json": project}
-    rules = [rule for file, base in files.items() for rule in _rules(file, base, project)]
+    rules = [rule for file, base in settings_files(project).items() for rule in _rules(file, base, project)]
     return sorted(rules, key=lambda rule: rule.decision != "deny")
 
 
 def _rules(file: Path, base: Path, project: Path) -> Iterator[Rule]:
     try:
-        permissions = json.loads(file.read_bytes()).get("permissions") or {}
-    except (FileNotFoundError, ValueError):  # the client, too, passes over a file that it cannot parse
+        permissions = read_settings(file).get("permissions") or {}
+    except ValueError:  # the client, too, passes over a file that it cannot parse
         return
     for decision in ("deny", "ask"):
         for found in filter(None, map(_RULE.fullmatch, permissions.get(decision, ()))):

@@ -1,26 +1,41 @@
-"""The client's settings files. Managed settings and `--settings` are not among them."""
+"""The client's settings files. Managed settings and `--settings` are not among them.
+
+The guard imports this module, so it stays light.
+"""
 
 import json
 import os
-from fnmatch import fnmatchcase
-from glob import escape
+import re
 from pathlib import Path
 from typing import Any
 
 
+def settings_files(project: Path) -> dict[Path, Path]:
+    """Each file, with the folder that `/` stands for in its rules. The one that wins comes last."""
+    user, local = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude"), project / ".claude"
+    return {user / "settings.json": user, local / "settings.json": project, local / "settings.local.json": project}
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """Empty if there is no such file. Raises ValueError unless it holds a JSON object."""
+    try:
+        found = json.loads(path.read_bytes().strip() or "{}")
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    if not isinstance(found, dict):
+        raise ValueError(f"{path} does not hold a JSON object.")
+    return found
+
+
 class Preferences:
     def __init__(self, project: Path) -> None:
-        user = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
         self.files: dict[Path, dict[str, Any]] = {}
         """The one that wins comes first."""
         self.broken: list[Path] = []
-        local = project / ".claude"
-        for path in dict.fromkeys([local / "settings.local.json", local / "settings.json", user / "settings.json"]):
+        for path in reversed(settings_files(project)):
             try:
-                self.files[path] = dict(json.loads(path.read_bytes().strip() or "{}"))
-            except (FileNotFoundError, NotADirectoryError):
-                continue
-            except (OSError, ValueError, TypeError):
+                self.files[path] = read_settings(path)
+            except (OSError, ValueError):
                 self.broken.append(path)
 
     def all(self, *keys: str) -> dict[Path, Any]:
@@ -48,4 +63,4 @@ def _covers(rule: str, command: str) -> bool:
         return rule == "Bash"
     pattern = rule[5:-1]
     pattern = f"{pattern[:-2]} *" if pattern.endswith(":*") else pattern
-    return fnmatchcase(command, "*".join(map(escape, pattern.split("*"))))
+    return bool(re.fullmatch(".*".join(map(re.escape, pattern.split("*"))), command, re.DOTALL))

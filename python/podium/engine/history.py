@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from podium.engine.journal import Journal
 from podium.engine.live import Live
-from podium.engine.status import ended_at, is_interrupted
+from podium.engine.status import is_interrupted
 from podium.git.repo import Repo
 from podium.model import events as e
 
@@ -32,6 +32,6 @@ def entry(repo: Repo, id: str) -> Entry:
         status=run.ending.status if run.ending else Live(repo, id).status,
         interrupted=is_interrupted(run),
         began=run.began,
-        ended=ended_at(run),
+        ended=run.ended,
         tokens=run.tokens.total if run.spent else None,
     )

@@ -16,6 +16,7 @@ from podium.model.settings import ROUNDS
 from podium.model.text import count, some
 from podium.model.work import blocking
 from podium.workflows.actions import Ask, Observation, RunChecks, Step
+from podium.workflows.costs import by_model, counted
 from podium.workflows.flow import Board, Flow
 from podium.workflows.ledger import Ledger
 
@@ -118,7 +119,7 @@ def status_of(live: Live) -> Status:
         reason=run.ending.reason if run.ending else live.pause_reason,
         interrupted=is_interrupted(run),
         began=run.began,
-        ended=ended_at(run),
+        ended=run.ended,
         mode=run.mode,
         mode_reason=run.mode_reason,
         iteration=flow.board.iteration if is_build else None,
@@ -139,11 +140,6 @@ def status_of(live: Live) -> Status:
 
 def is_interrupted(run: Run) -> bool:
     return bool(run.owner and not run.ending and not is_attended(run))
-
-
-def ended_at(run: Run) -> float | None:
-    """The last event can be later: agents are closed, and their tokens counted, after the end."""
-    return next((event.at for event in reversed(run.events) if isinstance(event, e.Ended)), None)
 
 
 def _outcome(ending: e.Ending) -> Outcome:
@@ -244,16 +240,10 @@ def _results(flow: Flow, prefix: str) -> Iterator[tuple[object, object]]:
 
 def _spending(flow: Flow) -> Spending:
     run = flow.run
-    by_model: dict[str, e.Tokens] = {}
-    by_step: dict[str, dict[str, e.Tokens]] = {}
-    for step, agents in run.spent.items():
-        for model, tokens in (pair for spent in agents.values() for pair in spent.tokens.items()):
-            for sums in (by_model, by_step.setdefault(step, {})):
-                sums[model] = sums.get(model, e.Tokens()) + tokens
+    by_step = {step: tokens for step in run.spent if (tokens := by_model(run, step))}
     # A finished ticket's steps are not replayed, so the events have to tell agents from checks, which hold a lock.
     asked = {event.step: not event.locked for event in run.events if isinstance(event, e.Began)}
     asked |= {id: True for id, action in flow.actions.items() if isinstance(action, Ask)}
-    # An agent that takes a further step is counted under its first.
-    first = {event.step: run.origins[event.agent] for event in run.events if isinstance(event, e.Launched)}
-    unknown = [id for id, is_ask in asked.items() if is_ask and id in run.results and first.get(id, id) not in by_step]
-    return Spending(run.tokens.total if by_step else None, by_model, by_step, unknown)
+    known = counted(run)
+    unknown = [id for id, is_ask in asked.items() if is_ask and id in run.results and id not in known]
+    return Spending(run.tokens.total if by_step else None, by_model(run, *by_step), by_step, unknown)

@@ -60,6 +60,8 @@ class Run:
         self.interjected = False
         self.paused: str | None = None
         self.ending: e.Ending | None = None
+        self.ended: float | None = None
+        """The last event can be later: agents are closed, and their tokens counted, after the end."""
         for event in events:
             self.apply(event)
 
@@ -120,7 +122,7 @@ class Run:
                 self.paused = None
                 self.losses.clear()
             case e.Ended(ending):
-                self.ending, self.paused = ending, None
+                self.ending, self.ended, self.paused = ending, event.at, None
                 self.attempts.clear()
 
     def _finish(self, step: str, gone: bool) -> Attempt | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from podium.model.events import Tokens
+from podium.model.events import Launched, Tokens
 from podium.model.markdown import plain
 from podium.model.run import Run
 from podium.model.text import duration
@@ -31,23 +31,25 @@ def by_model(run: Run, *steps: str) -> dict[str, Tokens]:
     return dict(found)
 
 
+def counted(run: Run) -> set[str]:
+    """The steps whose tokens are recorded. An agent that was sent several has its total under the first."""
+    own = {step for step in run.spent if by_model(run, step)}
+    first = {event.step: run.origins[event.agent] for event in run.events if isinstance(event, Launched)}
+    return own | {step for step, origin in first.items() if origin in own}
+
+
 def by_agent(run: Run, agents: Mapping[str, str]) -> list[Cost]:
     """`agents` gives each step's agent."""
     steps_of = defaultdict(list)
     for step, agent in agents.items():
         steps_of[agent].append(step)
-
-    def is_counted(step: str) -> bool:
-        # An agent that was sent several steps has its total under the first.
-        launched = run.launches.get(step)
-        return bool(by_model(run, step, run.origins[launched.agent] if launched else step))
-
+    known = counted(run)
     return [
         Cost(
             agent,
             by_model(run, *steps),
             sum(result.event.at - result.began for step in steps if (result := run.results.get(step))),
-            sum(not is_counted(step) for step in steps),
+            sum(step not in known for step in steps),
         )
         for agent, steps in steps_of.items()
     ]

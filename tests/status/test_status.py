@@ -9,9 +9,9 @@ import pytest
 
 from podium.demo import sample
 from podium.engine.live import Live, opened
-from podium.engine.status_page import describe
 from podium.model import events as e
 from podium.model.work import DEFAULT_GOAL
+from podium.views.status_page import describe
 from support import backlog, squad
 from support.driver import BROKEN, HONEST, edit
 

@@ -66,7 +66,7 @@ def _watched(live: Live) -> Iterator[Status]:
 
 
 def _print_changes(statuses: Iterable[Status], as_json: bool) -> None:
-    from podium.engine.status_page import plain
+    from podium.views.status_page import plain
 
     previous, shown = None, None
     for current in statuses:

@@ -8,7 +8,7 @@ from rich.live import Live
 from rich.text import Text
 
 from podium.engine.status import Status
-from podium.engine.status_page import Row, Section, lay_out
+from podium.views.status_page import Row, Section, lay_out
 
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 _LOOKS = {

@@ -55,7 +55,7 @@ def _manage(payload: Payload, session: Session, arguments: str) -> Answer:
 
 
 def _status(live: Live) -> str:
-    from podium.engine.status_page import describe
+    from podium.views.status_page import describe
 
     return describe(live)
 

@@ -63,6 +63,7 @@ def test_an_override_is_named(slug, driver):
     slug.write({name: re.sub(r"(\n +review:\n +status: )\S+", r'\1"passed"', slug.read(name))})
     driver.play(verify=backlog.OBSERVED)
     assert "## Overrides\n\n- The user passed the review." in show(driver)
+    assert show(driver).startswith("# Verified (with the user's override): ")
 
 
 @pytest.mark.parametrize("flags", [(), ("--isolate",)])
@@ -149,7 +150,8 @@ def test_a_backlog_has_each_ticket_with_its_evidence(slug, driver):
     backlog.play(driver, implement=implement, review=sample.APPROVAL | {"findings": [REMARK]})
 
     receipt, data = show(driver), show(driver, "json")
-    assert [one["status"] for one in data["tickets"]] == ["landed", "failed", "not started"]
+    assert [one["status"] for one in data["tickets"]] == ["landed", "parked", "not started"]
+    assert all("git merge podium-r1" in show(driver, form) for form in ("md", "html"))
     assert data["commit"] == data["tickets"][0]["commit"] == slug.git("rev-parse", "podium-r1")
     for text in ("(after `land`, `a`)", "Loid is blocked: No key.", "**observed:** a works", "Lawliet on a (low)"):
         assert text in receipt

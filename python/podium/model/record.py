@@ -55,6 +55,8 @@ class Work(Struct, frozen=True, kw_only=True):
     review: str = ""
     findings: tuple[Finding, ...] = ()
     notes: tuple[str, ...] = ()
+    stale_tree: str | None = None
+    """The earlier tree that the checks ran on, if they have not run on this one."""
 
 
 class Item(Struct, frozen=True, kw_only=True):
@@ -93,9 +95,19 @@ class Chapter(Struct, frozen=True):
     passages: tuple[Passage, ...]
 
 
+class Alert(Struct, frozen=True):
+    """A reason not to take the run's status at its word."""
+
+    label: str
+    """For the headline."""
+    text: str
+    is_failure: bool = False
+
+
 class Record(Struct, frozen=True, kw_only=True):
     lead: tuple[str, ...] = ()
     """What to read first, such as a squad's go or no-go."""
+    alerts: tuple[Alert, ...] = ()
     work: Work | None = None
     tickets: tuple[Item, ...] = ()
     attacks: tuple[Attacked, ...] = ()

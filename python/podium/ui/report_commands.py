@@ -1,8 +1,8 @@
 """`podium show` and `podium diff`. Every command loads this module, so the views are imported late."""
 
+import os
 import sys
 from pathlib import Path
-from pkgutil import resolve_name
 
 import click
 import msgspec
@@ -11,22 +11,28 @@ from podium.hosts.claude import client
 from podium.hosts.claude.session import Session
 from podium.model.text import visible
 
+_STDOUT = 1
+
 
 @click.command()
 @click.argument("run", required=False)
 @click.option("--format", "form", type=click.Choice(["md", "json", "html", "sarif"]), default="md", show_default=True)
-def show(run: str | None, form: str) -> None:
+@click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
+def show(run: str | None, form: str, as_json: bool) -> None:
     """Print a run's report: what it did, and the evidence."""
+    from podium.views.html import html
     from podium.views.markdown import markdown
+    from podium.views.sarif import sarif
     from podium.views.view import view_of
 
+    output = os.fstat(_STDOUT)
     with client.open_run(Path.cwd(), Session.current(), run, ended=True) as live:
-        if form == "md":
-            text = markdown(live)
-        elif form == "json":
-            text = msgspec.json.format(msgspec.json.encode(view_of(live))).decode()
+        if as_json or form == "json":
+            text = msgspec.json.format(msgspec.json.encode(view_of(live, output))).decode()
+        elif form == "md":
+            text = markdown(live, output)
         else:
-            text = resolve_name(f"podium.views.{form}:{form}")(view_of(live))
+            text = (html if form == "html" else sarif)(view_of(live, output))
     click.echo(text.encode())
 
 

@@ -15,7 +15,7 @@ from podium.workflows import costs
 _WORDS = {
     "good": "verified,passed,proven,landed,fixed,accepted",
     "bad": "failed,not met,critical,high,blocked,blocker,altered,not accepted",
-    "warn": "unverified,unproven,for you to check,medium,paused,unfinished,unconfirmed,override,open",
+    "warn": "unverified,unproven,for you to check,medium,paused,unfinished,unconfirmed,override,open,parked,stale",
     "info": "observed,running,in progress,low",
 }
 _TONES = {word: tone for tone, words in _WORDS.items() for word in words.split(",")}

@@ -1,5 +1,6 @@
 """A run as Markdown: for a build, a receipt to paste into a pull request."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 
 from podium.engine.live import Live
@@ -15,22 +16,25 @@ from podium.workflows import costs
 NAMES_SHOWN = 20
 
 
-def markdown(live: Live) -> str:
+def markdown(live: Live, output: os.stat_result | None = None) -> str:
     """A squad that has finished has written its own."""
     written = live.folder / REPORT_FILE
     if live.status == "done" and written.exists():
         return privacy.cleaned(written.read_text(encoding="utf-8").rstrip(), live)
-    return "\n\n".join(filter(None, _blocks(view_of(live))))
+    return "\n\n".join(filter(None, _blocks(view_of(live, output))))
 
 
 def _blocks(view: View) -> Iterator[str]:
-    yield f"# {view.status.capitalize()}: {plain(wording.title(view))}"
+    yield f"# {wording.verdict(view)}: {plain(wording.title(view))}"
+    yield from (f"> {plain(alert.text)}" for alert in view.alerts)
     facts = [f"Podium {code('/' + view.command)}, run {view.run}", duration(view.seconds)]
     facts += [f"{code(view.branch)} at {code(view.commit[:12])}"] if view.branch and view.commit else []
     yield " · ".join([*facts, *wording.tallies(view)])
     yield plain(view.reason or "")
     yield wording.PARTIAL if view.is_partial else ""
     yield from map(plain, view.lead)
+    yield f"Take the work with {code(view.next_step)}." if view.next_step else ""
+    yield from _listed(f"## {wording.TOLD}", map(plain, view.told))
     if view.work:
         yield from _work(view.work, "## {}")
     yield from _listed("## Attacks", map(_attack, view.attacks))
@@ -60,14 +64,17 @@ def _work(work: Work, heading: str) -> Iterator[str]:
     )
     yield from _listed(heading.format("Criteria"), criteria)
     yield from _listed(heading.format("Evidence"), _evidence(work))
-    yield from _listed(heading.format("Still wrong"), (f"{code(p.id)}: {plain(p.detail)}" for p in work.problems))
-    yield from _listed(heading.format("Failing before the change too"), filter(None, [_names(work.old_failures)]))
+    wrong, old = (
+        heading.format(wording.stale(work, name)) for name in ("Still wrong", "Failing before the change too")
+    )
+    yield from _listed(wrong, (f"{code(p.id)}: {plain(p.detail)}" for p in work.problems))
+    yield from _listed(old, filter(None, [_names(work.old_failures)]))
     weakenings = (
         f"{code(one.id)}: {plain(one.detail)}\n  - "
         + (f"**Accepted:** {plain(one.waiver)}" if one.waiver else "**Not accepted**")
         for one in work.weakenings
     )
-    yield from _listed(heading.format("Weakenings"), weakenings)
+    yield from _listed(heading.format(wording.stale(work, "Weakenings")), weakenings)
     yield from _listed(heading.format("Overrides"), work.overrides)
     yield from _listed(heading.format("Worth knowing"), map(plain, work.notes))
 
@@ -75,10 +82,11 @@ def _work(work: Work, heading: str) -> Iterator[str]:
 def _evidence(work: Work) -> Iterator[str]:
     yield f"Tree {code(work.tree)}, after {count(work.iterations, 'iteration')}"
     for check in work.checks:
-        yield f"**{check.verdict}:** {code(check.command)} ({plain(check.detail)})"
+        word, detail = wording.check(work, check)
+        yield f"**{word}:** {code(check.command)} ({plain(detail)})"
     for label, names in (
-        ("New tests", work.new_tests),
-        ("Fixed tests", work.fixed_tests),
+        (wording.stale(work, "New tests"), work.new_tests),
+        (wording.stale(work, "Fixed tests"), work.fixed_tests),
         ("Files", Names(work.files)),
     ):
         if names:

@@ -13,7 +13,8 @@ from podium.model.errors import UserError
 from podium.model.events import Change
 from podium.model.record import Record
 from podium.model.text import some
-from podium.views.view import standing, unfinished
+from podium.views.alerts import unfinished
+from podium.views.view import standing
 
 NAMED = 50
 

@@ -39,10 +39,24 @@ def sarif(view: View) -> str:
     run = {
         "tool": {"driver": {"name": "Podium", "version": version, "rules": list(map(_rule, rules))}},
         "automationDetails": {"id": f"podium/{view.command}/{view.run}"},
-        "invocations": [{"executionSuccessful": not view.is_partial and view.status != "failed"}],
+        "invocations": [_invocation(view)],
         "results": results,
     }
     return json.dumps({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
+
+
+def _invocation(view: View) -> dict[str, Any]:
+    failed = view.is_partial or view.status == "failed" or any(alert.is_failure for alert in view.alerts)
+    notifications = [
+        {
+            "level": "error" if alert.is_failure else "warning",
+            "message": {"text": _literal(f"{alert.label}. {alert.text}")},
+        }
+        for alert in view.alerts
+    ]
+    return {"executionSuccessful": not failed} | (
+        {"toolExecutionNotifications": notifications} if notifications else {}
+    )
 
 
 def _rule_id(view: View, fault: Fault) -> str:
@@ -69,8 +83,12 @@ def _message(fault: Fault) -> str:
         "It is about code that the change removed." if fault.sources[0].removed else "",
         fault.fix.strip() and f"Fix: {fault.fix}",
     ]
-    # In SARIF, `[text](target)` is a link and `{0}` a placeholder.
-    return re.sub(r"[{}]", r"\g<0>\g<0>", "\n\n".join(filter(None, parts)).replace("](", "] ("))
+    return _literal("\n\n".join(filter(None, parts)))
+
+
+def _literal(text: str) -> str:
+    """In SARIF, `[text](target)` is a link and `{0}` a placeholder."""
+    return re.sub(r"[{}]", r"\g<0>\g<0>", text.replace("](", "] ("))
 
 
 def _path(fault: Fault) -> str | None:

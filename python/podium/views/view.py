@@ -1,5 +1,6 @@
 """All that a report says of a run, in no format yet. `podium show --format json` prints these fields."""
 
+import os
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import PurePath
@@ -9,13 +10,13 @@ from msgspec.structs import replace
 
 from podium.engine.live import Live
 from podium.findings.lists import SEVERITIES
-from podium.model.events import Began, Change
+from podium.model.events import Change
 from podium.model.faults import Contradiction, Fault, Source
-from podium.model.record import Attacked, Chapter, Item, Passage, Record, Work
-from podium.model.run import Run
+from podium.model.record import Alert, Attacked, Chapter, Item, Passage, Record, Work
 from podium.model.text import MARKER
 from podium.model.work import Finding, blocking
 from podium.views import privacy
+from podium.views.alerts import alerts
 from podium.views.timeline import Span, elapsed, spans
 from podium.workflows.costs import Cost, by_agent
 
@@ -25,13 +26,17 @@ class View(Struct, frozen=True, kw_only=True):
     command: str
     workflow: str
     task: str
+    told: tuple[str, ...]
+    """What the user added to the task, in order."""
     status: str
+    alerts: tuple[Alert, ...]
     reason: str | None
     mode: str
     began: str
     seconds: float
     branch: str | None
     commit: str | None
+    next_step: str | None
     lead: tuple[str, ...]
     work: Work | None
     tickets: tuple[Item, ...]
@@ -55,16 +60,8 @@ def standing(live: Live) -> tuple[Change | None, Record | None]:
     return (ending.change, ending.record) if ending else live.flow.board.so_far()
 
 
-def unfinished(run: Run) -> str | None:
-    """What to say of a run that was cancelled while Loid was at work."""
-    begun = {event.step for event in run.events if isinstance(event, Began)} - run.results.keys()
-    if run.ending and run.ending.status == "cancelled" and any(step.split(".")[-2] == "implement" for step in begun):
-        where = "his worktree" if run.spec.isolated or run.spec.workflow == "backlog" else "the tree"
-        return f"Loid's step was cut short. His unfinished edits remain in {where}, and are not in the diff."
-    return None
-
-
-def view_of(live: Live) -> View:
+def view_of(live: Live, output: os.stat_result | None = None) -> View:
+    """`output` is the file that the report goes to, which is no change to the tree."""
     run, ending = live.run, live.run.ending
     change, record = standing(live)
     if record is None:
@@ -77,16 +74,19 @@ def view_of(live: Live) -> View:
         command=run.spec.command,
         workflow=run.spec.workflow,
         task=PurePath(run.spec.task).name if is_file else run.spec.task,
+        told=tuple(run.notes),
         status=live.status,
+        alerts=tuple(alerts(live, record, output)),
         reason=ending.reason if ending else live.pause_reason,
         mode=run.mode,
         began=datetime.fromtimestamp(run.began, UTC).isoformat(timespec="seconds"),
         seconds=elapsed(run),
         branch=change.branch if change else None,
         commit=change.new if change and change.branch else None,
+        next_step=_next_step(live, change),
         lead=record.lead,
         work=record.work,
-        tickets=record.tickets,
+        tickets=tuple(map(_as_shown, record.tickets)) if run.spec.workflow == "backlog" else record.tickets,
         attacks=record.attacks,
         findings=record.synthesis.findings or _open_findings(record),
         contradictions=record.synthesis.contradictions,
@@ -97,6 +97,16 @@ def view_of(live: Live) -> View:
         costs=tuple(by_agent(run, {span.step: span.agent for span in timeline if span.kind != "check"})),
     )
     return privacy.cleaned(view, live)
+
+
+def _next_step(live: Live, change: Change | None) -> str | None:
+    if change and change.branch and change.new != change.old and live.repo.resolve(f"refs/heads/{change.branch}"):
+        return f"git merge {change.branch}"
+    return None
+
+
+def _as_shown(ticket: Item) -> Item:
+    return replace(ticket, status="parked") if ticket.status in ("failed", "unproven") else ticket
 
 
 def _open_findings(record: Record) -> tuple[Fault, ...]:

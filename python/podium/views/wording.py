@@ -4,11 +4,29 @@ from collections import Counter
 
 from podium.findings import page
 from podium.model.faults import Synthesis
-from podium.model.record import Work
+from podium.model.record import Checked, Work
 from podium.model.text import count, line
 from podium.views.view import View
 
 PARTIAL = "This run has not reached a verdict. What follows is what it had so far."
+TOLD = "What the user told the run"
+
+
+def verdict(view: View) -> str:
+    labels = "; ".join(alert.label for alert in view.alerts)
+    return view.status.capitalize() + (f" ({labels})" if labels else "")
+
+
+def stale(work: Work, label: str) -> str:
+    """The label of something that the checks found."""
+    return f"{label} (stale)" if work.stale_tree else label
+
+
+def check(work: Work, checked: Checked) -> tuple[str, str]:
+    """Its standing, and the detail."""
+    if work.stale_tree:
+        return "stale", f"{checked.verdict} on an earlier tree, {work.stale_tree[:12]}: {checked.detail}"
+    return checked.verdict, checked.detail
 
 
 def title(view: View) -> str:
@@ -38,7 +56,9 @@ def criteria(work: Work) -> str:
 
 
 def tests(work: Work) -> str:
-    is_clean = all(check.verdict == "passed" for check in work.checks) and work.old_failures
+    if work.stale_tree:
+        return ""
+    is_clean = all(one.verdict == "passed" for one in work.checks) and work.old_failures
     numbers = {
         "passed": work.tests.passed,
         "failing as before" if is_clean else "failed": work.tests.failed,

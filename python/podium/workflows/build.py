@@ -14,7 +14,7 @@ from podium.workflows.flow import Flow
 from podium.workflows.loop import Loop
 from podium.workflows.planning import Planned, approved, ask_for_plan, plan_of_task, tickets_objection
 from podium.workflows.reports import Exploration, Plan
-from podium.workflows.summary import closing
+from podium.workflows.summary import closing, not_landed
 from podium.workflows.worktree_actions import CreateBranch
 
 NO_TASK = "Fix the faults that the attack tests show"
@@ -90,7 +90,8 @@ def _ending_on(branch: str, flow: Flow, delivery: isolation.Delivery) -> Ending:
         return closing(flow, delivery.outcome, "There is no change to take, so its worktree is removed.")
     if not delivery.commit:
         obstacle = "" if delivery.outcome.gave_up else f"{delivery.obstacle} "
-        return closing(flow, delivery.outcome, f"{obstacle}The work is in {there}, uncommitted.")
+        ending = closing(flow, delivery.outcome, f"{obstacle}The work is in {there}, uncommitted.")
+        return not_landed(ending, obstacle) if obstacle and delivery.obstacle else ending
     kept = f"\n{there} is kept, because it holds {some(delivery.leftovers)}." if delivery.leftovers else ""
     where = f"The change is on branch {branch}. Take it with: git merge {branch}{kept}"
     parent = delivery.outcome.site.base.head

@@ -55,6 +55,7 @@ def _with_checks(work: Work, checked: Assessment, outcome: "Outcome") -> Work:
     return replace(
         work,
         checks=tuple(Checked(one.name, one.command, one.verdict, one.detail) for one in checked.checks),
+        stale_tree=None if checked.tree == work.tree else checked.tree,
         tests=checked.tests,
         new_tests=names("new_tests"),
         fixed_tests=names("fixed"),
@@ -65,18 +66,19 @@ def _with_checks(work: Work, checked: Assessment, outcome: "Outcome") -> Work:
 
 def _notes(outcome: "Outcome") -> Iterator[str]:
     if checked := outcome.assessment:
-        if checked.tree != outcome.site.last.tree:
-            yield f"The checks ran on an earlier tree, {checked.tree[:12]}."
         yield from (f"Rewritten while the checks ran: {some(rewrite.paths)}" for rewrite in checked.rewritten)
     yield from remarks(outcome)
 
 
-def remarks(outcome: "Outcome") -> Iterator[str]:
+def remarks(outcome: "Outcome", most_non_goals: int | None = None) -> Iterator[str]:
     """Those that the closing summary has too."""
     if outcome.assessment and outcome.assessment.left_out:
         yield f"Not run, as the change touches none of their paths: {some(outcome.assessment.left_out)}"
     if outcome.theirs:
         yield f"Changed during the run, but not by Loid: {some(outcome.theirs)}"
     yield from (f"Assumed: {line(text, 400)}" for text in outcome.plan.assumptions)
-    yield from (f"Left out: {line(text)}" for text in outcome.plan.non_goals[:2])
+    shown = outcome.plan.non_goals[:most_non_goals]
+    yield from (f"Left out: {line(text)}" for text in shown)
+    if more := len(outcome.plan.non_goals) - len(shown):
+        yield f"Left out: {more} more, which `podium show` lists"
     yield from (f"Loid notes: {line(text, 400)}" for text in (outcome.work.concerns if outcome.work else ()))

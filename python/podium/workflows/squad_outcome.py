@@ -7,7 +7,7 @@ from podium.findings import page
 from podium.git.names import language
 from podium.model.events import Tokens
 from podium.model.run import Run
-from podium.model.text import some
+from podium.model.text import count, some
 from podium.workflows.costs import by_model
 from podium.workflows.squad_actions import Decision, Sitting
 
@@ -27,7 +27,13 @@ class Outcome:
 
     @property
     def headline(self) -> str:
-        return f"{self.sitting.name}: {page.tally(self.sitting.synthesis)}"
+        name = f"{self.sitting.name} ({self.shortfall})" if self.shortfall else self.sitting.name
+        return f"{name}: {page.tally(self.sitting.synthesis)}"
+
+    @property
+    def shortfall(self) -> str | None:
+        failed = len(self.sitting.failures)
+        return f"incomplete: {failed} of {count(len(self.sitting.agents), 'agent')} failed" if failed else None
 
     @property
     def is_complete(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec.json import decode
 
 from podium.model.faults import Synthesis
-from podium.model.record import Chapter, Passage, Record
+from podium.model.record import Alert, Chapter, Passage, Record
 from podium.model.run import Run
 from podium.model.text import count, some
 from podium.model.work import Finding
@@ -21,7 +21,11 @@ def record_of(outcome: Outcome) -> Record:
     notes = [f"{sitting.agents[step]} failed. {why}" for step, why in sitting.failures.items()]
     notes += [f"Not read ({reason}): {some(paths, 20)}" for reason, paths in outcome.unread.items()]
     notes += [f"Changed while the squad was reading: {some(outcome.drift, 20)}"] if outcome.drift else []
+    failed = some([sitting.agents[step] for step in sitting.failures], 10)
     return Record(
+        alerts=(Alert(outcome.shortfall, f"No report came from: {failed}.", is_failure=True),)
+        if outcome.shortfall
+        else (),
         lead=(*filter(None, lead), *(who + words for who, words in outcome.opinions)),
         synthesis=sitting.synthesis,
         chapters=tuple(_deliverable(sitting)),

@@ -50,7 +50,9 @@ def _coverage(outcome: Outcome) -> Iterator[str]:
     lines = []
     for lens, portions in sitting.read.items():
         files = {path for portion in portions for path, _, _ in portion.pieces}
-        lines.append(f"- {lens} was given {len(files)} of {count(sitting.reading.size, 'file')}.")
+        verb = "was given" if len(portions) == len(sitting.reading.portions[lens]) else "reported on"
+        if portions or verb == "was given":
+            lines.append(f"- {lens} {verb} {len(files)} of {count(sitting.reading.size, 'file')}.")
         for one in sitting.synthesis.remarks:
             said = (one.summary, *one.notes) if sitting.judgement else one.notes
             lines += [f"  - {plain(text)}" for text in said if one.agent == lens]

@@ -35,7 +35,8 @@ def summary(outcome: Outcome, path: str) -> str:
         lines.append(f"The judge refuted {count(len(sitting.synthesis.refuted), 'finding')}.")
     if sitting.failures:
         lines.append(f"Failed, with no report: {some([sitting.agents[step] for step in sitting.failures], 10)}.")
-    if len({frozenset(p for portion in portions for p in portion.pieces) for portions in sitting.read.values()}) > 1:
+    given = sitting.reading.portions.values()
+    if len({frozenset(p for portion in portions for p in portion.pieces) for portions in given}) > 1:
         lines.append("The specialists were given different files. The report says how many each had.")
     for reason, paths in outcome.unread.items():
         way_on = " Name a narrower scope, or allow more with --parts." if reason == OVER_BUDGET else ""

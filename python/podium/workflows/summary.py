@@ -8,6 +8,7 @@ from podium.git.names import is_test
 from podium.model.checks import Assessment, CheckSummary
 from podium.model.events import Change, Ending
 from podium.model.events import Outcome as Status
+from podium.model.record import Alert
 from podium.model.text import MARKER, count, duration, line, some
 from podium.model.work import Finding, blocking
 from podium.workflows import recording
@@ -16,6 +17,7 @@ from podium.workflows.loop import Outcome
 from podium.workflows.reports import Review
 
 ITEMS_SHOWN = 12
+NON_GOALS_SHOWN = 2
 _WORDS = {"passed": "PASS", "failed": "FAIL", "unverified": "UNPROVEN"}
 
 
@@ -38,6 +40,13 @@ def closing(flow: Flow, outcome: Outcome, whereabouts: str | None = None, landed
     if not outcome.site.isolated:
         change = replace(change, snapshot=outcome.site.last)
     return replace(_verdict(flow, outcome, whereabouts), change=landed or change, record=record)
+
+
+def not_landed(ending: Ending, obstacle: str) -> Ending:
+    """The ending of an accepted change that could not be committed."""
+    assert ending.record
+    text = f"The work is on no branch, but uncommitted in the run's worktree. {line(obstacle, 700)}"
+    return replace(ending, record=replace(ending.record, alerts=(*ending.record.alerts, Alert("on no branch", text))))
 
 
 def _verdict(flow: Flow, outcome: Outcome, whereabouts: str | None) -> Ending:
@@ -133,7 +142,7 @@ def caveats(outcome: Outcome) -> Iterable[str]:
         for rewrite in assessment.rewritten:
             yield f"Rewritten while the checks ran: {some(rewrite.paths)}. To undo that: {line(rewrite.restore, 2000)}"
     yield from (f"From an earlier review, {headline(finding)}" for finding in outcome.remarks)
-    yield from recording.remarks(outcome)
+    yield from recording.remarks(outcome, NON_GOALS_SHOWN)
 
 
 def _facts(flow: Flow, outcome: Outcome, gates: str) -> list[str]:

@@ -151,8 +151,9 @@ class Loop:
         if watch.heard > self.planned.heard:
             self._revise_plan()
         flow.say(*narration.implementation(self.iteration, flow.spec.settings.max_iterations, self.feedback))
-        # The user may go on editing between now and his start, above all during a pause.
-        at_start = None if watch.site.isolated else watch.observing("started", self.iteration)
+        # The user may go on editing between now and his start, above all during a pause. But work of his that
+        # comes back from a stash is still his.
+        at_start = None if watch.site.isolated or watch.undone else watch.observing("started", self.iteration)
         ask = self._ask("implement", "Loid implements", "loid", Implementation, writes=True, at_start=at_start)
         self.work = flow.do(ask)
         if at_start and at_start.id in flow.run.results:

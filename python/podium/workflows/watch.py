@@ -26,7 +26,7 @@ class Watch:
         self._ours = set(unproven.paths if unproven and not site.isolated else ())
         self._newly_ours: set[str] = set()
         self._theirs: set[str] = set()
-        self._undone: set[str] = set()
+        self.undone: set[str] = set()
 
     @property
     def ours(self) -> list[str]:
@@ -34,7 +34,7 @@ class Watch:
 
         In a worktree it is all that differs, since all of that is committed.
         """
-        standing = self._ours - self._undone
+        standing = self._ours - self.undone
         return [path for path in self.seen.changed if self.site.isolated or path in standing]
 
     @property
@@ -60,7 +60,7 @@ class Watch:
             seen = self.flow.do(observe)
         self._newly_ours = set(seen.touched) - self._ours
         (self._ours if adopt else self._theirs).update(seen.touched)
-        self._undone = self._undone.difference(seen.touched).union(seen.restored)
+        self.undone = self.undone.difference(seen.touched).union(seen.restored)
         if not (adopt or self.site.isolated) and seen.snapshot.tree != self.site.last.tree:
             self.foreign.append((self.site.last.tree, seen.snapshot.tree))
         self.seen, self.site = seen, replace(self.site, last=seen.snapshot)

@@ -9,8 +9,8 @@ from podium.git import diff, snapshot
 from podium.git.repo import Repo
 from podium.git.worktree import common_commit
 from podium.model.errors import UserError
-from podium.model.events import Earlier, Unproven
-from podium.model.run import Run
+from podium.model.events import WRITERS, Earlier, Unproven
+from podium.model.run import Run, kind_of
 from podium.model.text import some
 from podium.model.work import Ticket
 from podium.workflows.actions import Survey
@@ -34,7 +34,7 @@ def follow_up(repo: Repo, id: str, words: str, isolated: bool) -> FollowUp:
     if run.spec.assignment:
         task, tickets = tickets_of(run, words)
         return FollowUp(task, tickets=tickets)
-    if run.spec.workflow not in ("build", "arena", "backlog"):
+    if run.spec.workflow not in WRITERS:
         raise UserError(f"Run {id} was a /{run.spec.command}, and --from takes a build, a backlog or a squad.")
     if not words:
         raise UserError(f"Say what to change next, after --from {id}.")
@@ -46,7 +46,7 @@ def follow_up(repo: Repo, id: str, words: str, isolated: bool) -> FollowUp:
 
     before = run.spec.earlier or Earlier(run="", tasks=())
     explored = run.result(f"{id}.explore.1", Exploration)
-    reports = (run.result(step, Implementation) for step in run.results if step.split(".")[-2] == "implement")
+    reports = (run.result(step, Implementation) for step in run.results if kind_of(step) == "implement")
     tasks = [*before.tasks, *filter(None, [run.spec.task]), *run.notes]
     earlier = Earlier(
         run=id,
@@ -77,7 +77,7 @@ def _uncommitted(repo: Repo, run: Run) -> Unproven | None:
     if not (change := run.ending.change):
         return inherited
     base = inherited.base if inherited else survey.snapshot
-    was_cut_short = any(step.split(".")[-2] == "implement" for step in run.announced.keys() - run.results.keys())
+    was_cut_short = any(kind_of(step) == "implement" for step in run.announced.keys() - run.results.keys())
     paths = change.paths or ()
     if was_cut_short:  # no snapshot was taken after those edits
         now = snapshot.take(repo, dataclasses.replace(base, tree=change.new), adopt=True, wary=True)

@@ -17,8 +17,6 @@ from podium.model.locks import locked
 from podium.model.run import Run
 from podium.model.settings import SETTINGS_FILE
 
-_BUILDS = ("build", "arena")
-
 
 @dataclass(frozen=True)
 class Teams:
@@ -57,7 +55,7 @@ def start(directory: Path, name: str, arguments: str, teams: Teams, owner: e.Own
     assignment = squad_files.assignment(repo, directory, command, flags, task) if is_squad else None
     instructions = roles.instructions(repo.root, squad_files.from_the_branch(repo) if is_squad else ())
     with locked(repo.home / "start.lock"):
-        wants_tree = command.options["workflow"] in _BUILDS and not isolate
+        wants_tree = command.options["workflow"] in e.BUILDS and not isolate
         rival = _rival(repo, owner) if wants_tree else None
         isolated = is_backlog or isolate or bool(rival)
         if isolated:
@@ -112,7 +110,7 @@ def _live_runs(repo: Repo) -> list[Run]:
 
 
 def _has_tree(run: Run) -> bool:
-    return run.spec.workflow in _BUILDS and not run.spec.isolated
+    return run.spec.workflow in e.BUILDS and not run.spec.isolated
 
 
 def _is_own(run: Run, owner: e.Owner | None) -> bool:

@@ -20,7 +20,6 @@ from podium.workflows.costs import by_model, counted
 from podium.workflows.flow import Board, Flow
 from podium.workflows.ledger import Ledger
 
-_BUILDS = ("build", "arena")
 _GATES = ("exploration", "planning", "implementation", "review", "verification")
 _WORDS = {"in_progress": "under way", "in progress": "under way", "review_verification": "judging"}
 _AFTER_THE_END = {"under way": "stopped", "busy": "stopped", "pending": "not reached"}
@@ -108,7 +107,7 @@ class Status(Struct, frozen=True, kw_only=True):
 def status_of(live: Live) -> Status:
     """It adds nothing to the run, and so needs no lock."""
     run, flow, spec = live.run, live.flow, live.run.spec
-    is_build, is_arena = spec.workflow in _BUILDS, spec.workflow == "arena"
+    is_build, is_arena = spec.workflow in e.BUILDS, spec.workflow == "arena"
     agents, todos = _team(run) if spec.workflow == "team" else (_readers(flow), [])
     return Status(
         run=run.id,
@@ -193,7 +192,7 @@ def _ticket(flow: Flow, key: str, board: Board) -> Item:
 def _readers(flow: Flow) -> list[Item]:
     """The agents of a squad, a route or a deep dive, each of whom has one step."""
     run, items = flow.run, []
-    if run.spec.workflow in (*_BUILDS, "backlog"):
+    if run.spec.workflow in e.WRITERS:
         return []
     for ask in (action for action in flow.actions.values() if isinstance(action, Ask)):
         if result := run.results.get(ask.id):

@@ -16,6 +16,10 @@ from podium.model.work import Ticket
 
 Mode = Literal["team", "sequential"]
 Outcome = Literal["verified", "unverified", "failed", "cancelled", "done"]
+BUILDS = ("build", "arena")
+"""The workflows that make one change."""
+WRITERS = (*BUILDS, "backlog")
+"""Those that change code at all."""
 
 
 class Unproven(Struct, frozen=True):

@@ -157,3 +157,7 @@ class Run:
 def run_of(step: str) -> str:
     """Step ids are `RUN.[TICKET.]KIND.ITERATION`."""
     return step.partition(".")[0]
+
+
+def kind_of(step: str) -> str:
+    return step.split(".")[-2]

@@ -8,7 +8,7 @@ from podium.engine.drift import drift_of
 from podium.engine.live import Live
 from podium.model.events import Began
 from podium.model.record import Alert, Record
-from podium.model.run import Run
+from podium.model.run import Run, kind_of
 from podium.model.text import some
 
 
@@ -47,7 +47,7 @@ def _is_file(path: Path, file: os.stat_result | None) -> bool:
 def unfinished(run: Run) -> str | None:
     """What to say of a run that was cancelled while Loid was at work."""
     begun = {event.step for event in run.events if isinstance(event, Began)} - run.results.keys()
-    if run.ending and run.ending.status == "cancelled" and any(step.split(".")[-2] == "implement" for step in begun):
-        where = "his worktree" if run.spec.isolated or run.spec.workflow == "backlog" else "the tree"
+    if run.ending and run.ending.status == "cancelled" and any(kind_of(step) == "implement" for step in begun):
+        where = "his worktree" if run.spec.isolated else "the tree"
         return f"Loid's step was cut short. His unfinished edits remain in {where}, and are not in the diff."
     return None

@@ -10,7 +10,7 @@ from podium.git import aside, branch, diff
 from podium.git.names import readable
 from podium.git.repo import GitError, Repo
 from podium.model.errors import UserError
-from podium.model.events import Change
+from podium.model.events import WRITERS, Change
 from podium.model.record import Record
 from podium.model.text import some
 from podium.views.alerts import unfinished
@@ -28,7 +28,7 @@ def patch_of(live: Live) -> Patch:
     run = live.run
     change, record = standing(live)
     if change is None:
-        if run.spec.workflow not in ("build", "arena", "backlog"):
+        if run.spec.workflow not in WRITERS:
             raise UserError(f"Run {run.id} is a /{run.spec.command}, which changes no code. See `podium show`.")
         return Patch(b"", [f"Run {run.id} has no change on record."])
     record = record or Record()

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from podium.engine import roles
+from podium.engine import front_matter, roles
 from podium.engine.squad_files import OWN_LENSES, OWN_SQUADS, Library
 from podium.gates import environment, shell
 from podium.gates.discover import find_checks
@@ -85,7 +85,7 @@ def _advice(error: Exception, root: Path) -> str:
 def _library(root: Path) -> Iterator[Diagnosis]:
     library = Library(root)
     lenses = [name for name, path in library.lenses.items() if path.parent == root / OWN_LENSES]
-    squads = [path.stem for path in sorted((root / OWN_SQUADS).glob("[!.]*.md")) if path.stem != "README"]
+    squads = list(front_matter.files(root / OWN_SQUADS))
     for subject, names, read in (("Lenses", lenses, library.lens), ("Squads", squads, library.squad)):
         sound = []
         for name in names:

@@ -10,6 +10,11 @@ from podium.model.text import line
 _BLOCK = re.compile(r"\s*?^---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 
 
+def files(folder: Path) -> dict[str, Path]:
+    """Those in a folder by name, but for its README and hidden ones."""
+    return {path.stem: path for path in sorted(folder.glob("[!.]*.md")) if path.stem != "README"}
+
+
 def read(path: Path, needs_fields: bool = True) -> tuple[dict[str, Any], str]:
     """The fields and the body. A file with no block is all fields, or without `needs_fields` all body."""
     import yaml  # 38 ms, and hooks seldom get this far

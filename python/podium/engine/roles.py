@@ -14,8 +14,8 @@ LONGEST = 20_000
 
 def instructions(root: Path, doubtful: Collection[Path] = ()) -> dict[str, Instructions]:
     found = {}
-    for path in sorted((root / OWN_ROLES).glob("[!.]*.md")):
-        if path.stem == "README" or path in doubtful:
+    for path in front_matter.files(root / OWN_ROLES).values():
+        if path in doubtful:
             continue
         if path.stem.lower() not in ROLES:
             raise UserError(f"{path} is for no role. Name it after one of {', '.join(ROLES)}.")

@@ -69,12 +69,13 @@ class Library:
         self.set_aside: list[str] = []
 
         def own(folder: str, ours: Collection[str]) -> dict[str, Path]:
-            files = _files(root / folder)
+            files = front_matter.files(root / folder)
             aside = [name for name, path in files.items() if name in ours and path in doubtful]
             self.set_aside += [f"{folder}/{name}.md" for name in aside]
             return {name: path for name, path in files.items() if name not in aside}
 
-        self.lenses, self._commands = _files(PLUGIN_ROOT / "agents/specialists"), _files(PLUGIN_ROOT / "commands")
+        self.lenses = front_matter.files(PLUGIN_ROOT / "agents/specialists")
+        self._commands = front_matter.files(PLUGIN_ROOT / "commands")
         self.lenses |= own(OWN_LENSES, self.lenses)
         self._own = own(OWN_SQUADS, self._commands)
 
@@ -119,10 +120,6 @@ class Library:
             where = f"Your own go in {OWN_SQUADS}/NAME.md and {OWN_LENSES}/NAME.md."
             raise _unknown("squad or specialist", name, [*self.squads(), *self.lenses], where)
         return Squad(names)
-
-
-def _files(folder: Path) -> dict[str, Path]:
-    return {path.stem: path for path in sorted(folder.glob("[!.]*.md")) if path.stem != "README"}
 
 
 def _checked(fields: Mapping[str, Any], kind: type[T], place: str) -> T:

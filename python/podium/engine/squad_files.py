@@ -28,8 +28,10 @@ _OF_AN_AGENT = ("name", "tools", "disallowedTools", "model", "color")
 """These are passed over, so that the file of a Claude Code agent serves as a lens."""
 
 
-def assignment(repo: Repo, directory: Path, command: Command, flags: Mapping[str, str], words: str) -> Assignment:
-    library = Library(repo.root, from_the_branch(repo))
+def assignment(
+    repo: Repo, directory: Path, command: Command, flags: Mapping[str, str], words: str, doubtful: Collection[Path]
+) -> Assignment:
+    library = Library(repo.root, doubtful)
     if command.options["workflow"] == "route":
         squads, wanted = library.squads(), list(library.lenses)
     else:

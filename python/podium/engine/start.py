@@ -52,8 +52,9 @@ def start(directory: Path, name: str, arguments: str, teams: Teams, owner: e.Own
             f"No ticket can land unchecked, and no checks were found. Name them under `checks` in {SETTINGS_FILE}."
         )
     is_squad = command.options["workflow"] in ("squad", "route")
-    assignment = squad_files.assignment(repo, directory, command, flags, task) if is_squad else None
-    instructions = roles.instructions(repo.root, squad_files.from_the_branch(repo) if is_squad else ())
+    doubtful = squad_files.from_the_branch(repo) if is_squad else ()
+    assignment = squad_files.assignment(repo, directory, command, flags, task, doubtful) if is_squad else None
+    instructions = roles.instructions(repo.root, doubtful)
     with locked(repo.home / "start.lock"):
         wants_tree = command.options["workflow"] in e.BUILDS and not isolate
         rival = _rival(repo, owner) if wants_tree else None

@@ -145,7 +145,7 @@ def _outcome(ending: e.Ending) -> Outcome:
     record, change = ending.record or Record(), ending.change
     works = [work for work in (record.work, *(ticket.work for ticket in record.tickets)) if work]
     faults = record.synthesis.findings
-    attacks = sum(attack.standing in ("open", "altered") for attack in record.attacks)
+    attacks = sum(attack.is_open for attack in record.attacks)
     return Outcome(
         overrides=tuple(text for work in works for text in work.overrides),
         to_check=sum(one.standing == "for you to check" for work in works for one in work.criteria),

@@ -82,6 +82,11 @@ class Attacked(Struct, frozen=True, kw_only=True):
     reason: str = ""
     """Why it was rejected."""
 
+    @property
+    def is_open(self) -> bool:
+        """Whether it landed, and nothing shows a fix."""
+        return self.standing in ("open", "altered")
+
 
 class Passage(Struct, frozen=True):
     label: str

@@ -137,6 +137,6 @@ def _sources(record: Record) -> Iterator[tuple[Source, bool]]:
         blockers = blocking(findings)
         yield from ((source(finding, agent), finding in blockers) for finding in findings)
     for attack in record.attacks:
-        if attack.standing in ("open", "altered"):
+        if attack.is_open:
             placed = replace(attack.finding, file=attack.finding.file or attack.test.partition("::")[0])
             yield source(placed, attack.attacker), True

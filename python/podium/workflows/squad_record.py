@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from msgspec.json import decode
-
 from podium.model.faults import Synthesis
 from podium.model.record import Alert, Chapter, Passage, Record
 from podium.model.run import Run
@@ -43,9 +41,7 @@ def _deliverable(sitting: Sitting) -> Iterator[Chapter]:
 
 def unjoined(run: Run, asks: Sequence[Ask[Inspection]], agents: Mapping[str, str]) -> Record:
     """Quotes and details are left out, since only the fan-in masks the secrets that the quoted files hold."""
-    reports = {
-        ask.title: decode(run.results[ask.id].event.value, type=Inspection) for ask in asks if ask.id in run.results
-    }
+    reports = {ask.title: report for ask in asks if (report := run.result(ask.id, Inspection))}
     chapters = [
         Chapter(name, (Passage("", report.summary), *(Passage(f.severity, _claim(f)) for f in report.findings)))
         for name, report in reports.items()

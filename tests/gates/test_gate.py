@@ -135,6 +135,28 @@ def test_a_check_does_not_outlive_podium(project, tmp_path):
     assert eventually(lambda: is_dead(pid))
 
 
+DIES_BEFORE_THE_WATCHDOG = """
+import os, subprocess
+from pathlib import Path
+from podium.gates.process import started
+
+def once(*arguments, popen=subprocess.Popen, **options):
+    subprocess.Popen = lambda *arguments, **options: os._exit(0)
+    process = popen(*arguments, **options)
+    Path("pid").write_text(str(process.pid))
+    return process
+
+subprocess.Popen = once
+started("touch ran", Path.cwd(), os.environ, Path("log")).__enter__()
+"""
+
+
+def test_a_check_does_not_begin_until_something_can_end_it(tmp_path):
+    subprocess.run([sys.executable, "-c", DIES_BEFORE_THE_WATCHDOG], cwd=tmp_path, env=os.environ | PYTHON, check=True)
+    assert eventually(lambda: is_dead(tmp_path / "pid"))
+    assert not (tmp_path / "ran").exists()
+
+
 def test_what_checks_write_does_not_move_the_tree(start, project):
     project.commit(FILES)
     writes = "echo $$ >.coverage; echo 1 >report-$$.xml; mkdir -p dist; echo $$ >dist/$$.js; echo $$ >_version.py"

@@ -10,16 +10,20 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+# The command waits until its watchdog is there, and never begins if Podium dies first.
+_ON_A_WORD = 'read -r _ && exec "$0" -c "$1" </dev/null'
+
 
 @contextmanager
 def started(command: str, root: Path, environment: Mapping[str, str], log: Path) -> Iterator[subprocess.Popen[bytes]]:
+    shell = shutil.which("bash") or "/bin/sh"
     # A file and not a pipe, which a child left in the background would hold open.
     with log.open("wb") as output:
         process = subprocess.Popen(
-            [shutil.which("bash") or "/bin/sh", "-c", command],
+            [shell, "-c", _ON_A_WORD, shell, command],
             cwd=root,
             env=environment,
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE,
             stdout=output,
             stderr=output,
             start_new_session=True,
@@ -28,6 +32,9 @@ def started(command: str, root: Path, environment: Mapping[str, str], log: Path)
     watchdog = ["/bin/sh", "-c", f"read -r _; kill -9 -{process.pid} 2>/dev/null"]
     with subprocess.Popen(watchdog, stdin=subprocess.PIPE, start_new_session=True) as guard:
         try:
+            assert process.stdin
+            with suppress(BrokenPipeError), process.stdin as word:
+                word.write(b"\n")
             yield process
         finally:
             with suppress(ProcessLookupError, PermissionError):

@@ -10,6 +10,7 @@ from podium.model.errors import UserError
 from podium.ui import (
     check_commands,
     clean_command,
+    install_command,
     report_commands,
     run_commands,
     status_commands,
@@ -38,10 +39,12 @@ _MODULES = (
     synthesize_command,
     team_commands,
     clean_command,
+    install_command,
 )
 
 
 @click.group(cls=Podium, commands=[command for module in _MODULES for command in module.COMMANDS])
+@install_command.version_option
 def cli() -> None:
     """Take a coding task through a team of agents, and say "verified" only with proof."""
 

@@ -124,7 +124,10 @@ def _hooks(preferences: Preferences, in_hook: bool) -> Iterator[Diagnosis]:
         name, (path, _) = next(iter(ours.items()))
         yield Diagnosis("problem", "Plugin", f"disabled in {_short(path)}", f"Run `/plugin enable {line(name)}`.")
     else:
-        fix = "Unless you load it with --plugin-dir, run the line below and then `/plugin install podium@podium`."
+        fix = (
+            "Unless you load it with --plugin-dir, run `podium install` in a shell. "
+            "Or, in Claude Code, run the line below and then `/plugin install podium@podium`."
+        )
         yield Diagnosis("warning", "Plugin", "not installed", fix, f"/plugin marketplace add {PLUGIN_ROOT}")
     path, is_off = preferences.get("disableAllHooks")
     if is_off:

@@ -40,7 +40,7 @@ def _added(repo: Repo, old: Snapshot, new: Snapshot) -> list[str]:
 
 @perform.register
 def _try(effect: a.Try, repo: Repo, run: Run) -> object:
-    cases = gate_of(effect.site, repo, run).cases(effect.assessment)
+    cases = gate_of(effect.site, repo, run.id, run.spec.settings).cases(effect.assessment)
     trials = {}
     for name, named in cases_named(cases, effect.names).items():
         # A test is frozen with all its cases, so it is tried and judged with all of them.
@@ -57,7 +57,7 @@ def _try(effect: a.Try, repo: Repo, run: Run) -> object:
 def _weigh(effect: a.Weigh, repo: Repo, run: Run) -> object:
     trials = {attack.id: (attack.trial, attack.tree) for attack in effect.attacks if attack.trial}
     names = [name for trial, _ in trials.values() for name in (trial.test, *trial.failing)]
-    outcomes = gate_of(effect.site, repo, run).outcomes(effect.assessment, names)
+    outcomes = gate_of(effect.site, repo, run.id, run.spec.settings).outcomes(effect.assessment, names)
 
     def standing(trial: a.Trial, tree: str) -> a.Standing:
         if diff.touches(repo, tree, effect.site.last.tree, [f":(literal){trial.path}"]):

@@ -1,19 +1,100 @@
 """`podium check` inside a run. This is the one part of the engine that runs project code."""
 
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
 
 from podium.engine import worktrees
 from podium.engine.effects import gate_of
 from podium.engine.journal import Journal
-from podium.engine.live import opened
+from podium.engine.live import Live, opened
 from podium.gates import made
 from podium.gates.gate import Gate
 from podium.git.repo import Repo
 from podium.model.checks import Assessment, Problem, Progress
+from podium.model.errors import UserError
 from podium.model.events import Began
 from podium.model.locks import locked
 from podium.model.run import run_of
-from podium.workflows.actions import Ask, RunChecks, Step
+from podium.model.settings import Settings
+from podium.workflows.actions import Ask, RunChecks, Site, Step
+
+
+class Order(msgspec.Struct, frozen=True, kw_only=True):
+    """All that a step's checks need, so that they can run where the journal is not."""
+
+    run: str
+    root: str
+    common: str
+    settings: Settings
+    site: Site
+    on_base: bool = False
+    setup: str | None = None
+    adopt: bool = False
+    """Whether new files are part of the work."""
+
+    @classmethod
+    def of(cls, live: Live, step: Step[Any]) -> Self:
+        return cls(
+            run=live.run.id,
+            root=str(live.repo.root),
+            common=str(live.repo.common),
+            settings=live.run.spec.settings,
+            site=step.site,
+            on_base=isinstance(step, RunChecks) and step.on_base,
+            setup=step.setup if isinstance(step, RunChecks) else None,
+            adopt=isinstance(step, Ask) and step.writes,
+        )
+
+    @property
+    def project(self) -> Repo:
+        return Repo(Path(self.root), Path(self.common))
+
+    @property
+    def gate(self) -> Gate:
+        return gate_of(self.site, self.project, self.run, self.settings)
+
+    def carry_out(self, progress: Progress) -> Assessment:
+        with made.recording(self.gate.store, afresh=self.on_base and self.site.isolated):
+            return self._check_base(progress) if self.on_base else self._check(progress)
+
+    def _check(self, progress: Progress) -> Assessment:
+        from podium.engine import set_up
+
+        gate, last = self.gate, self.site.last
+        if self.site.isolated and (trouble := set_up.refresh(gate, self.project, last, progress)):
+            return Assessment("failed", last.tree, "", problems=(Problem("setup", trouble),))
+        return gate.check(last, adopt=self.adopt, progress=progress)
+
+    def _check_base(self, progress: Progress) -> Assessment:
+        from podium.engine import set_up
+
+        gate, site = self.gate, self.site
+        if site.isolated:
+            trouble = set_up.first(gate, self.project, progress)
+        else:
+            trouble = gate.set_up(self.setup, progress) if self.setup else None
+        if trouble:
+            return Assessment("unverified", site.base.tree, "", doubts=(Problem("setup", trouble),))
+        if site.last.tree != site.base.tree:  # the checkout holds an earlier run's work
+            gate.baseline.check_elsewhere(gate.baseline.in_turn, progress)
+        return gate.baseline.check_shared(progress) if site.isolated else gate.baseline.check(progress)
+
+
+def run_order(path: Path) -> Assessment:
+    """Carry out the order in this file, and leave the assessment beside it."""
+    try:
+        order = msgspec.json.decode(path.read_bytes(), type=Order)
+    except msgspec.DecodeError as error:
+        raise UserError(f"{path} is not an order of Podium's: {error}.") from None
+    found = order.carry_out(lambda _: None)
+    result_of(path).write_bytes(msgspec.json.encode(found))
+    return found
+
+
+def result_of(order: Path) -> Path:
+    return order.with_suffix(".result")
 
 
 def step_at_work(repo: Repo) -> str | None:
@@ -33,37 +114,16 @@ def run_step(repo: Repo, id: str, progress: Progress) -> tuple[Assessment | None
         step = live.step(id)
     if step is None:
         return None, False
-    gate = gate_of(step.site, repo, live.run)
+    order = Order.of(live, step)
     if not isinstance(step, RunChecks):
-        with made.recording(gate.store):
-            return _carry_out(step, gate, live.repo, progress), False
-    with locked(repo.run_folder(run_of(id)) / f"{id}.lock"):
+        return order.carry_out(progress), False
+    with locked(live.lock_of(id)):
         with opened(repo, run_of(id)) as live:
             if not live.step(id):
                 return None, False
             live.append(Began(id, locked=True))
-        with made.recording(gate.store, afresh=step.on_base and step.site.isolated):
-            found = _carry_out(step, gate, live.repo, progress)
+        found = order.carry_out(progress)
         with opened(repo, run_of(id)) as live:
             if live.step(id):
                 live.record(id, found)
     return found, True
-
-
-def _carry_out(step: Step[Any], gate: Gate, project: Repo, progress: Progress) -> Assessment:
-    from podium.engine import set_up
-
-    site = step.site
-    if not (isinstance(step, RunChecks) and step.on_base):
-        if site.isolated and (trouble := set_up.refresh(gate, project, site.last, progress)):
-            return Assessment("failed", site.last.tree, "", problems=(Problem("setup", trouble),))
-        return gate.check(site.last, adopt=isinstance(step, Ask) and step.writes, progress=progress)
-    if site.isolated:
-        trouble = set_up.first(gate, project, progress)
-    else:
-        trouble = gate.set_up(step.setup, progress) if step.setup else None
-    if trouble:
-        return Assessment("unverified", site.base.tree, "", doubts=(Problem("setup", trouble),))
-    if site.last.tree != site.base.tree:  # the checkout holds an earlier run's work
-        gate.baseline.check_elsewhere(gate.baseline.in_turn, progress)
-    return gate.baseline.check_shared(progress) if site.isolated else gate.baseline.check(progress)

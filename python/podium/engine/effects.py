@@ -15,15 +15,16 @@ from podium.git.names import is_secret_like, readable
 from podium.git.repo import Repo
 from podium.model.places import REPORT_FILE
 from podium.model.run import Run
+from podium.model.settings import Settings
 from podium.model.snapshot import Snapshot
 from podium.workflows import actions as a
 
 MARKER = re.compile(r"(?m)^(?:<{7}|>{7}) ")
 
 
-def gate_of(site: a.Site, repo: Repo, run: Run) -> Gate:
+def gate_of(site: a.Site, repo: Repo, run: str, settings: Settings) -> Gate:
     checkout = Repo(Path(site.directory), repo.common)
-    return Gate(checkout, run.id, site.checks, run.spec.settings, site.base, site.mentions, site.final)
+    return Gate(checkout, run, site.checks, settings, site.base, site.mentions, site.final)
 
 
 _REGISTERED_BY = {
@@ -60,9 +61,9 @@ def _remember(effect: a.Remember[Any], repo: Repo, run: Run) -> object:
 
 @perform.register
 def _observe(effect: a.Observe, repo: Repo, run: Run) -> a.Observation:
-    site, gate = effect.site, gate_of(effect.site, repo, run)
+    site, gate = effect.site, gate_of(effect.site, repo, run.id, run.spec.settings)
     if site.isolated and effect.adopt and not effect.wary:
-        _claim_outputs(gate)
+        claim_outputs(gate)
     taken = gate.snapshot(site.last, adopt=effect.adopt, wary=effect.wary)
     if taken.tree != site.last.tree:
         keep(repo, taken, effect)
@@ -72,7 +73,7 @@ def _observe(effect: a.Observe, repo: Repo, run: Run) -> a.Observation:
     return a.Observation(taken, touched, changed, assessment, _unresolved(repo, site, taken), restored)
 
 
-def _claim_outputs(gate: Gate) -> None:
+def claim_outputs(gate: Gate) -> None:
     """What checks wrote because of the change is part of it, unless it may be secret or is huge."""
     outputs = set(written.known(gate.store))
     work = {
@@ -100,7 +101,7 @@ def _unresolved(repo: Repo, site: a.Site, taken: Snapshot) -> tuple[str, ...]:
 
 @perform.register
 def _match_tests(effect: a.MatchTests, repo: Repo, run: Run) -> object:
-    gate = gate_of(effect.site, repo, run)
+    gate = gate_of(effect.site, repo, run.id, run.spec.settings)
     now, before = gate.outcomes(effect.assessment, effect.names), gate.base_outcomes(effect.names)
     return {name: "passed before" if now[name] == before[name] == "passed" else now[name] for name in now}
 

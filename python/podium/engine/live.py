@@ -25,7 +25,10 @@ from podium.workflows.flow import Flow
 CORRECTIONS = 2
 RETRIES = 1
 AGENT_DEADLINE_HOURS = 3
-_UNSEEN_BY_WORKFLOWS = (e.Owned, e.Announced, e.Began, e.Launched, e.Closed, e.Rejected, e.Lost, e.Nudged, e.Spent)
+_UNSEEN_BY_WORKFLOWS = (
+    *(e.Announced, e.Began, e.Launched, e.Closed, e.Rejected, e.Lost, e.Nudged),
+    *(e.Spent, e.Granted, e.Conversed, e.Delayed),
+)
 
 
 class Live:
@@ -174,6 +177,15 @@ class Live:
 
     def holds(self) -> list[Hold]:
         return [action for action in self.flow.due.values() if isinstance(action, Hold)]
+
+    def take_defaults(self) -> None:
+        """Settle every question, for a run that has nobody to ask."""
+        while not self.run.ending and (holds := [hold for hold in self.holds() if hold.defaults]):
+            for hold in holds:
+                for text in hold.defaults:
+                    self.append(e.Unasked("question", text))
+                self.record(hold.id, True)
+            self.advance()
 
     def resume(self, owner: e.Owner | None, words: str = "") -> None:
         """Go on after a pause. Steps under way are given up, unless the same client is still there to finish them."""

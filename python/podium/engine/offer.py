@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from podium.engine.live import Live
+from podium.model.events import Announced
+from podium.model.text import line
 from podium.workflows.actions import Ask, Step
-
-HOW_TO_GO_ON = "Go on with `/podium resume` (add your answer after it), or stop with `/podium cancel`."
 
 
 @dataclass(frozen=True)
@@ -26,20 +26,30 @@ def offer(live: Live) -> Offer:
         return Offer(run.ending.status, run.ending.reason, run.ending.summary, [], [])
     waiting = [step for step in live.steps() if step.id in run.attempts]
     if reason := live.pause_reason:
-        return Offer("paused", reason, f"Podium run {run.id} is paused. {reason}\n{HOW_TO_GO_ON}", [], waiting)
+        # Only a question that the user has been shown can be answered.
+        if shown := tuple(hold.id for hold in live.holds() if hold.reason in reason and hold.id not in run.announced):
+            live.append(Announced(shown))
+        say = f"Podium run {run.id} is paused. {reason}\n{how_to_go_on(run.id, run.is_headless)}"
+        return Offer("paused", reason, say, [], waiting)
     steps = [step for step in live.steps() if step.id not in run.attempts]
     if run.mode == "sequential":
         agents = [step for step in waiting + steps if isinstance(step, Ask)]
         steps = [step for step in steps if not isinstance(step, Ask) or step is agents[0]]
-    lines = [*unheard(live).values(), *(text for step in steps for text in _lines(live, step))]
+    lines = [*unheard(live).values(), *(text for step in steps for text in lines_of(live, step))]
     return Offer("running", None, "\n".join(lines), steps, waiting)
+
+
+def how_to_go_on(run: str, is_headless: bool) -> str:
+    if is_headless:
+        return f"Go on with `podium resume {run}` (give any answer first, with `podium tell`), or use `podium cancel`."
+    return "Go on with `/podium resume` (add your answer after it), or stop with `/podium cancel`."
 
 
 def unheard(live: Live) -> dict[str, str]:
     return {id: text for id, text in live.flow.news.items() if id not in live.run.announced}
 
 
-def _lines(live: Live, step: Step[Any]) -> list[str]:
+def lines_of(live: Live, step: Step[Any]) -> list[str]:
     if reason := live.run.last_loss.get(step.id):
-        return [f"{step.title} again: {reason}."]
+        return [f"{f'[{line(step.ticket, 40)}] ' if step.ticket else ''}{step.title} again: {reason}."]
     return live.flow.lines[step.id]

@@ -27,15 +27,21 @@ def refresh(gate: Gate, project: Repo, last: Snapshot, progress: Progress) -> st
             return None
         if not gate.settings.setup and not diff.touches(project, then, gate.base.tree, MANIFESTS):
             return None
-        before, hidden = gate.snapshot(last, adopt=True, wary=True), ignored.sources(gate.repo)
-        # The work is uncommitted, and set-up may write over it.
-        snapshot.keep(project, before, f"refs/podium/{gate.scope}/{gate.repo.root.name}.set-up")
-        trouble = _provide(gate, project, before, progress)
-        outputs = snapshot.differing(project, before, gate.snapshot(before))
-        made.expect(store, outputs)
-        written.record(store, [*written.known(store), *outputs])
-        ignored.excuse(store, ignored.sources(gate.repo) - hidden)
-        return trouble
+        return again(gate, project, last, progress)
+
+
+def again(gate: Gate, project: Repo, last: Snapshot, progress: Progress) -> str | None:
+    """Set up a worktree that has work in it. What that makes is no part of the work."""
+    store = gate.store
+    before, hidden = gate.snapshot(last, adopt=True, wary=True), ignored.sources(gate.repo)
+    # The work is uncommitted, and set-up may write over it.
+    snapshot.keep(project, before, f"refs/podium/{gate.scope}/{gate.repo.root.name}.set-up")
+    trouble = _provide(gate, project, before, progress)
+    outputs = snapshot.differing(project, before, gate.snapshot(before))
+    made.expect(store, outputs)
+    written.record(store, [*written.known(store), *outputs])
+    ignored.excuse(store, ignored.sources(gate.repo) - hidden)
+    return trouble
 
 
 def _provide(gate: Gate, project: Repo, before: Snapshot, progress: Progress) -> str | None:

@@ -13,7 +13,7 @@ from podium.git import branch
 from podium.git.repo import Repo
 from podium.model import events as e
 from podium.model.errors import UserError
-from podium.model.locks import locked
+from podium.model.locks import is_locked, locked
 from podium.model.run import Run
 from podium.model.settings import SETTINGS_FILE
 
@@ -40,7 +40,10 @@ def start(directory: Path, name: str, arguments: str, teams: Teams, owner: e.Own
     repo = Repo.around(directory, create=True) if is_team else Repo.find(directory)
     settings = load_settings(repo.root)
     checks = () if is_team else find_checks(repo.root, settings)
-    mode, reason = _mode(command, flags, teams)
+    is_headless = bool(owner and owner.lock)
+    mode, reason = _mode(command, flags, teams, is_headless)
+    if is_headless and command.options["workflow"] in e.BUILDS:
+        flags["isolate"] = ""
     is_backlog = command.options["workflow"] == "backlog"
     if "from" in flags:
         task, earlier, tickets = follow_up(repo, flags["from"], task, is_backlog or "isolate" in flags)
@@ -94,12 +97,14 @@ def start(directory: Path, name: str, arguments: str, teams: Teams, owner: e.Own
     return repo, id
 
 
-def _mode(command: commands.Command, flags: dict[str, str], teams: Teams) -> tuple[e.Mode, str]:
+def _mode(command: commands.Command, flags: dict[str, str], teams: Teams, is_headless: bool) -> tuple[e.Mode, str]:
     wanted = command.options["mode"]
     if wanted == "sequential":
         return "sequential", f"/{command.name} runs one step at a time"
     if "force-sequential" in flags:
         return "sequential", "--force-sequential was given"
+    if is_headless:
+        return "team", "agents work side by side"
     if wanted == "parallel" and not teams.available:
         return "team", "subagents work side by side"
     return "team" if teams.available else "sequential", teams.message
@@ -115,7 +120,7 @@ def _has_tree(run: Run) -> bool:
 
 
 def _is_own(run: Run, owner: e.Owner | None) -> bool:
-    return bool(owner and run.owner and run.owner.pid == owner.pid)
+    return bool(owner and run.owner and not owner.lock and run.owner.pid == owner.pid)
 
 
 def _rival(repo: Repo, owner: e.Owner | None) -> str | None:
@@ -170,8 +175,14 @@ def is_attended(run: Run) -> bool:
     """Whether the process that drives the run is alive."""
     if not run.owner:
         return False
+    if run.owner.lock:
+        return Path(run.owner.lock).exists() and is_locked(Path(run.owner.lock))
     try:
         os.kill(run.owner.pid, 0)
     except OSError as error:
         return isinstance(error, PermissionError)
     return True
+
+
+def is_interrupted(run: Run) -> bool:
+    return bool(run.owner and not run.ending and not is_attended(run))

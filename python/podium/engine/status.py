@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from podium.engine.drift import Drift, drift_of
 from podium.engine.live import Live
-from podium.engine.start import is_attended
+from podium.engine.start import is_interrupted
 from podium.model import events as e
 from podium.model.checks import Assessment, Verdict
 from podium.model.record import Record
@@ -58,10 +58,16 @@ class Checks(Struct, frozen=True):
 
 class Spending(Struct, frozen=True):
     total: int | None
+    dollars: float | None
     by_model: dict[str, e.Tokens]
     by_step: dict[str, dict[str, e.Tokens]]
     not_recorded: list[str]
     """The steps whose agents have finished and left no count."""
+
+
+class Delay(Struct, frozen=True):
+    until: float
+    reason: str
 
 
 class Outcome(Struct, frozen=True):
@@ -85,6 +91,8 @@ class Status(Struct, frozen=True, kw_only=True):
     status: str
     reason: str | None
     interrupted: bool
+    headless: bool
+    delay: Delay | None
     began: float
     ended: float | None
     mode: str
@@ -117,6 +125,8 @@ def status_of(live: Live) -> Status:
         status=live.status,
         reason=run.ending.reason if run.ending else live.pause_reason,
         interrupted=is_interrupted(run),
+        headless=run.is_headless,
+        delay=Delay(run.delay.until, run.delay.reason) if run.delay and live.status == "running" else None,
         began=run.began,
         ended=run.ended,
         mode=run.mode,
@@ -135,10 +145,6 @@ def status_of(live: Live) -> Status:
         outcome=_outcome(run.ending) if run.ending else None,
         since_verdict=drift_of(live.repo, run),
     )
-
-
-def is_interrupted(run: Run) -> bool:
-    return bool(run.owner and not run.ending and not is_attended(run))
 
 
 def _outcome(ending: e.Ending) -> Outcome:
@@ -245,4 +251,4 @@ def _spending(flow: Flow) -> Spending:
     asked |= {id: True for id, action in flow.actions.items() if isinstance(action, Ask)}
     known = counted(run)
     unknown = [id for id, is_ask in asked.items() if is_ask and id in run.results and id not in known]
-    return Spending(run.tokens.total if by_step else None, by_model(run, *by_step), by_step, unknown)
+    return Spending(run.tokens.total if by_step else None, run.dollars, by_model(run, *by_step), by_step, unknown)

@@ -40,7 +40,9 @@ def _catch_up(effect: a.CatchUp, repo: Repo, run: Run) -> Site:
     ours = branch.with_change(repo, site.base.head, site.base.tree, site.last.tree)
     merged, conflicts = branch.merge(worktree, tip, site.base.head, ours, f"podium/{run.id}/{worktree.root.name}")
     linked.rewrite(worktree, ours, merged, tip)
-    last = gate_of(site, repo, run).snapshot(dataclasses.replace(site.last, tree=branch.as_snapshot(repo, merged)))
+    last = gate_of(site, repo, run.id, run.spec.settings).snapshot(
+        dataclasses.replace(site.last, tree=branch.as_snapshot(repo, merged))
+    )
     keep(repo, last, effect)
     base = dataclasses.replace(last, tree=branch.as_snapshot(repo, tip), aside=site.base.aside)
     texts = diff.read(repo, merged, list(conflicts))
@@ -66,7 +68,7 @@ def _kind(sides: branch.Sides, text: str) -> ConflictKind:
 
 @perform.register
 def _land(effect: a.Land, repo: Repo, run: Run) -> a.Landing:
-    site, gate = effect.site, gate_of(effect.site, repo, run)
+    site, gate = effect.site, gate_of(effect.site, repo, run.id, run.spec.settings)
     assert site.base.head
     changes = diff.changed(repo, site.base.tree, site.last.tree)
     obstacle = _unfit(gate, repo, [change.path for change in changes if change.status != "deleted"]) or _lack(

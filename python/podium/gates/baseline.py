@@ -67,6 +67,13 @@ class Baseline:
                 shared.file(receipt, self._key)
             return found
 
+    def shared_files(self) -> dict[str, bytes]:
+        """What another machine needs of the shared store, to know this base."""
+        shared = self.bench.store.shared
+        receipt = shared.load(self._key, str)
+        names = [f"{name}.json" for name in (f"{receipt}/receipt", "writes", self._key)] if receipt else []
+        return {name: path.read_bytes() for name in names if (path := shared.folder / name).exists()}
+
     def check_elsewhere(
         self, checks: Sequence[Check], progress: Progress, lacking: Callable[[Path], Collection[Check]] = lambda _: ()
     ) -> Sequence[Result]:

@@ -28,9 +28,7 @@ def started(command: str, root: Path, environment: Mapping[str, str], log: Path)
             stderr=output,
             start_new_session=True,
         )
-    # Its input closes when Podium dies, even by a signal that cannot be caught.
-    watchdog = ["/bin/sh", "-c", f"read -r _; kill -9 -{process.pid} 2>/dev/null"]
-    with subprocess.Popen(watchdog, stdin=subprocess.PIPE, start_new_session=True) as guard:
+    with process, watchdog(f"kill -9 -{process.pid}"):
         try:
             assert process.stdin
             with suppress(BrokenPipeError), process.stdin as word:
@@ -39,5 +37,15 @@ def started(command: str, root: Path, environment: Mapping[str, str], log: Path)
         finally:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
+
+
+@contextmanager
+def watchdog(command: str) -> Iterator[None]:
+    """Run a shell command if Podium dies during the block, even by a signal that cannot be caught."""
+    waiting = ["/bin/sh", "-c", f"read -r _; {command}"]
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(waiting, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True) as guard:
+        try:
+            yield
+        finally:
             guard.kill()
-            process.wait()

@@ -64,9 +64,12 @@ class Store:
             return None
 
     def save(self, name: str, value: object) -> None:
+        self.write(f"{name}.json", msgspec.json.encode(value))
+
+    def write(self, name: str, content: bytes) -> None:
         # Hooks read without the lock.
-        path = self.folder / f"{name}.json"
+        path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(f".{os.getpid()}")
-        draft.write_bytes(msgspec.json.encode(value))
+        draft = path.with_suffix(f".{os.urandom(4).hex()}")
+        draft.write_bytes(content)
         draft.replace(path)

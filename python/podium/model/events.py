@@ -82,6 +82,21 @@ class Owner(Struct, frozen=True):
 
     pid: int
     session: str
+    lock: str | None = None
+    """A headless host has no conversation, and holds this file. Its pid would mean nothing after a reboot."""
+
+
+class Terms(Struct, frozen=True, kw_only=True):
+    """What the user has granted a headless run. Each limit is a total, or a time of day."""
+
+    max_cost: float | None = None
+    max_tokens: int | None = None
+    deadline: float | None = None
+    allow: tuple[str, ...] = ()
+    permission_mode: str | None = None
+    untrusted: bool = False
+    unsandboxed_checks: bool = False
+    scheduler: str | None = None
 
 
 class Change(Struct, frozen=True):
@@ -119,6 +134,10 @@ class Started(Event, frozen=True):
 
 class Owned(Event, frozen=True):
     owner: Owner
+
+
+class Granted(Event, frozen=True):
+    terms: Terms
 
 
 class Announced(Event, frozen=True):
@@ -174,6 +193,29 @@ class Spent(Event, frozen=True):
     step: str
     agent: str
     tokens: dict[str, Tokens]
+    dollars: float | None = None
+    """The client's estimate, which only a headless host is given."""
+
+
+class Conversed(Event, frozen=True):
+    """A headless agent has had an answer from the model, in a conversation that can be taken up again."""
+
+    step: str
+    session: str
+
+
+class Delayed(Event, frozen=True):
+    """The model is out of reach, and no agent starts before this time."""
+
+    until: float
+    reason: str
+
+
+class Unasked(Event, frozen=True):
+    """Nobody was there to ask, so a question took its default, or a call was refused."""
+
+    topic: Literal["question", "permission"]
+    text: str
 
 
 class Rejected(Event, frozen=True):
@@ -247,12 +289,16 @@ class Ended(Event, frozen=True):
 AnyEvent = (
     Started
     | Owned
+    | Granted
     | Announced
     | Began
     | Launched
     | Closed
     | Reported
     | Spent
+    | Conversed
+    | Delayed
+    | Unasked
     | Rejected
     | Lost
     | GaveUp

@@ -38,6 +38,8 @@ class Run:
         self.mode, self.mode_reason = first.spec.mode, first.spec.mode_reason
         self.events: list[e.AnyEvent] = []
         self.owner: e.Owner | None = None
+        self.terms = e.Terms()
+        self.delay: e.Delayed | None = None
         self.announced: dict[str, int] = {}
         """How many of the user's notes there were when each step was handed to the lead."""
         self.attempts: dict[str, Attempt] = {}
@@ -75,6 +77,10 @@ class Run:
                     self.agents.clear()
                     self.launches.clear()
                 self.owner = owner
+            case e.Granted(terms):
+                self.terms, self.delay = terms, None
+            case e.Delayed():
+                self.delay = event
             case e.Announced(steps):
                 self.announced |= dict.fromkeys(steps, len(self.notes))
             case e.Began(step, locked):
@@ -137,6 +143,16 @@ class Run:
         """Of all the agents that have stopped so far."""
         agents = (spent for by_agent in self.spent.values() for spent in by_agent.values())
         return sum((tokens for spent in agents for tokens in spent.tokens.values()), e.Tokens())
+
+    @property
+    def dollars(self) -> float | None:
+        """Of the headless agents, if there have been any."""
+        known = [one.dollars for step in self.spent.values() for one in step.values() if one.dollars is not None]
+        return sum(known) if known else None
+
+    @property
+    def is_headless(self) -> bool:
+        return bool(self.owner and self.owner.lock)
 
     def result(self, step: str, kind: type[T]) -> T | None:
         found = self.results.get(step)

@@ -1,7 +1,8 @@
 """Other people's text, made safe to show inside Podium's own."""
 
 import re
-from collections.abc import Collection
+import time
+from collections.abc import Collection, Iterable
 
 MARKER = "<orchestration-complete>TASK VERIFIED</orchestration-complete>"
 
@@ -35,6 +36,12 @@ def some(names: Collection[str], limit: int = 5) -> str:
     return shown if len(names) <= limit else f"{shown} and {len(names) - limit} more"
 
 
+def section(heading: str, items: Iterable[str], bullet: str = "- ", limit: int = 12) -> list[str]:
+    found = list(items)
+    more = [f"and {len(found) - limit} more"] if len(found) > limit else []
+    return [heading, *(f"  {bullet}{item}" for item in found[:limit] + more)] if found else []
+
+
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
@@ -42,3 +49,9 @@ def count(number: int, noun: str) -> str:
 def duration(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
     return f"{minutes} min {rest} s" if minutes else f"{rest} s"
+
+
+def clock(moment: float) -> str:
+    """The local time of day, with the date unless that is today's."""
+    is_today = time.localtime(moment)[:3] == time.localtime()[:3]
+    return time.strftime("%H:%M:%S" if is_today else "%b %d %H:%M", time.localtime(moment))

@@ -16,11 +16,16 @@ from podium.ui import check_terminal, check_view
 @click.option("--base", metavar="REV", help="Fail only on what was broken or weakened since this branch left REV.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 @click.option("--step", help="The step of a run to check for.")
+@click.option("--order", type=click.Path(exists=True, dir_okay=False, path_type=Path), hidden=True)
 @click.option("--dir", "directory", type=click.Path(exists=True, file_okay=False, path_type=Path), default=".")
-def check(base: str | None, as_json: bool, step: str | None, directory: Path) -> None:
+def check(base: str | None, as_json: bool, step: str | None, order: Path | None, directory: Path) -> None:
     """Run the project's own checks. Exits 0 if they pass, 1 if they fail, and 3 if they prove nothing."""
     if step and base is not None:
         raise click.UsageError("A step has its own base. Leave out --base or --step.")
+    if order:
+        done = checking.run_order(order)
+        click.echo(json.dumps(check_view.as_json(done)) if as_json else check_view.render(done))
+        raise SystemExit(check_view.EXIT[done.verdict])
     repo = Repo.find(directory.absolute())
     commit = None if base is None else merge_base(repo, base)
     filed = False

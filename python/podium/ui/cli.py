@@ -10,6 +10,7 @@ from podium.model.errors import UserError
 from podium.ui import (
     check_commands,
     clean_command,
+    headless_command,
     install_command,
     report_commands,
     run_commands,
@@ -33,6 +34,7 @@ class Podium(click.Group):
 
 _MODULES = (
     run_commands,
+    headless_command,
     status_commands,
     check_commands,
     report_commands,

@@ -13,6 +13,16 @@ from podium.model.places import INBOX
 file_option = click.option("--file", type=click.Path(dir_okay=False, path_type=Path), help="Read the text from here.")
 
 
+class TaskCommand(click.Command):
+    """Its `words` keep the `--`, which click would drop and a slash command's own flags need too."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        task = args[args.index("--") :] if "--" in args else []
+        rest = super().parse_args(ctx, args[: len(args) - len(task)])
+        ctx.params["words"] = (*ctx.params["words"], *task)
+        return rest
+
+
 @contextmanager
 def taken(file: Path | None) -> Iterator[None]:
     """A file that the lead left in the inbox goes once it has been taken in."""

@@ -5,18 +5,21 @@ import re
 import sys
 from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import Any
 
 import click
 
 from podium.engine import briefs, state_file, state_view
 from podium.engine.journal import Journal
 from podium.engine.live import Live, opened
+from podium.engine.start import is_interrupted
 from podium.git.repo import Repo
 from podium.hosts.claude import client, orders
 from podium.hosts.claude.session import Session
 from podium.model.errors import UserError
 from podium.model.run import run_of
-from podium.ui.inbox import file_option, text_of
+from podium.ui.headless_command import go_on, headless_options
+from podium.ui.inbox import TaskCommand, file_option, text_of
 from podium.workflows.actions import Ask
 
 STATE_FILES = (".claude/team-orchestration.local.md", ".claude/orchestration.local.md")
@@ -34,7 +37,7 @@ def _print_next(live: Live, *, again: bool = True) -> None:
 
 def _print_result(live: Live) -> None:
     """These commands are typed by people too, who want no JSON."""
-    if sys.stdout.isatty():
+    if sys.stdout.isatty() or live.run.is_headless:
         from podium.views.status_page import describe
 
         click.echo(live.run.ending.summary if live.run.ending else describe(live))
@@ -42,26 +45,14 @@ def _print_result(live: Live) -> None:
         _print_next(live)
 
 
-class Start(click.Command):
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        # Click drops `--`, which the command's own flags need too.
-        ctx.meta["task"] = args[args.index("--") :] if "--" in args else []
-        return super().parse_args(ctx, args[: len(args) - len(ctx.meta["task"])])
-
-
-@click.command(cls=Start, context_settings={"ignore_unknown_options": True})
+@click.command(cls=TaskCommand, context_settings={"ignore_unknown_options": True})
 @file_option
 @click.argument("command")
 @click.argument("words", nargs=-1, metavar="[FLAG]... [--] TASK")
-@click.pass_context
-def start(ctx: click.Context, file: Path | None, command: str, words: tuple[str, ...]) -> None:
+def start(file: Path | None, command: str, words: tuple[str, ...]) -> None:
     """Begin a run of a slash command, and print its first steps."""
-    arguments = [*words, *ctx.meta["task"]]
-    if file:
-        with text_of(file) as text:
-            repo, id = client.begin(Path.cwd(), command, " ".join([*arguments, text]), Session.current())
-    else:
-        repo, id = client.begin(Path.cwd(), command, " ".join(arguments), Session.current())
+    with text_of(file, optional=True) as text:
+        repo, id = client.begin(Path.cwd(), command, " ".join([*words, text]), Session.current())
     with opened(repo, id) as live:
         _print_next(live)
 
@@ -107,7 +98,7 @@ def tell(file: Path | None, run: str | None) -> None:
     """Add the user's words to a run, from standard input. They outrank the plan."""
     with text_of(file) as words, _open(run) as live:
         live.tell(words)
-        _print_next(live, again=False)
+        _print_result(live) if live.run.is_headless else _print_next(live, again=False)
 
 
 @click.command()
@@ -122,14 +113,28 @@ def pause(run: str | None) -> None:
 
 @click.command()
 @file_option
+@click.option("--headless", is_flag=True, help="Take the run over from its session, and go on without a lead.")
+@headless_options
 @run_argument
-def resume(file: Path | None, run: str | None) -> None:
-    """Go on with a paused, stuck or interrupted run, with the user's words if --file has some."""
+def resume(file: Path | None, headless: bool, run: str | None, **wishes: Any) -> None:
+    """Go on with a paused, stuck or interrupted run, with the user's words if --file has some.
+
+    In a shell, a run whose session is gone goes on as under `podium run`, as does one given any of its options.
+    """
     if run and not re.fullmatch(r"r\d+", run):
         raise UserError("`podium resume` takes only a run's id. Give an answer with: echo 'your words' | podium tell")
-    with text_of(file, optional=True) as words, _open(run) as live:
-        client.resume(live, Session.current(), words)
-        _print_result(live)
+    with text_of(file, optional=True) as words:
+        with _open(run) as live:
+            live.require_live()
+            is_orphan = not Session.current() and (live.run.is_headless or is_interrupted(live.run))
+            if not (headless or is_orphan or any(wishes.values())):
+                client.resume(live, Session.current(), words)
+                _print_result(live)
+                return
+        # The lead may resume unprompted, and must not get project code run that way.
+        if Session.current():
+            raise UserError("To go on headless, run that command in a shell outside Claude Code.")
+        go_on(live, words, wishes)
 
 
 @click.command()

@@ -15,6 +15,7 @@ import msgspec
 
 from podium.engine.journal import Journal
 from podium.engine.live import Live
+from podium.engine.start import is_interrupted
 from podium.git.repo import Repo
 from podium.hosts.claude import client
 from podium.hosts.claude.session import Session
@@ -53,7 +54,7 @@ def status(run: str | None, watch: bool, as_json: bool) -> None:
 
 def _watched(live: Live) -> Iterator[Status]:
     """The status at each tick. It takes no lock, and replays the run only when the journal has grown."""
-    from podium.engine.status import is_interrupted, status_of
+    from podium.engine.status import status_of
 
     current = status_of(live)
     yield current

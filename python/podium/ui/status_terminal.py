@@ -32,9 +32,9 @@ def follow(statuses: Iterable[Status]) -> None:
             live.update(draw(status, console), refresh=True)
 
 
-def draw(status: Status, console: Console) -> Text:
+def draw(status: Status, console: Console, spare: int = 1) -> Text:
     now = time.time()
-    page = lay_out(status, now, console.width, console.height - 1)
+    page = lay_out(status, now, console.width, console.height - spare)
     headline = Text(page.headline)
     headline.stylize("bold", 0, page.headline.find(":"))
     start = page.headline.find(page.status)

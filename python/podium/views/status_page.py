@@ -9,9 +9,9 @@ from dataclasses import dataclass, field, replace
 
 from podium.engine.drift import Drift
 from podium.engine.live import Live
-from podium.engine.offer import HOW_TO_GO_ON
+from podium.engine.offer import how_to_go_on
 from podium.engine.status import Item, Outcome, Spending, Status, Work, status_of
-from podium.model.text import count, duration, inert, line, some
+from podium.model.text import clock, count, duration, inert, line, some
 
 NOT_RECORDED = "not recorded"
 _INTERRUPTED = "Interrupted: its session is gone. Take it over with `/podium resume`, or use `/podium cancel`."
@@ -83,7 +83,7 @@ def lay_out(status: Status, now: float, width: int, height: int) -> Page:
     subtitles = textwrap.wrap(", ".join(_facts(status, now)), width)
     notices = [
         (part, is_pressing)
-        for text, is_pressing in _notices(status)
+        for text, is_pressing in _notices(status, now)
         for paragraph in text.split("\n")
         for part in textwrap.wrap(paragraph, width, subsequent_indent=_indent(paragraph), break_on_hyphens=False)
     ]
@@ -113,13 +113,15 @@ def _facts(status: Status, now: float) -> Iterator[str]:
         yield f"{status.mode} mode"
 
 
-def _notices(status: Status) -> Iterator[tuple[str, bool]]:
+def _notices(status: Status, now: float) -> Iterator[tuple[str, bool]]:
     if status.reason:
         yield _question(status.reason) if status.status == "paused" else line(status.reason, 300), True
     if status.status == "paused":
-        yield HOW_TO_GO_ON, False
+        yield how_to_go_on(status.run, status.headless), False
     elif status.interrupted:
-        yield _INTERRUPTED, True
+        yield f"Interrupted. {how_to_go_on(status.run, True)}" if status.headless else _INTERRUPTED, True
+    elif status.delay and status.delay.until > now:
+        yield f"Waiting until {clock(status.delay.until)}: {line(status.delay.reason)}", True
     if status.outcome:
         yield from _left_open(status, status.outcome)
     if drift := status.since_verdict:
@@ -204,9 +206,9 @@ def _tokens(spent: Spending, is_over: bool) -> Section:
         sums = spent.by_model.items()
         rows += [Row("all steps", detail=name, figure=f"{x.total:,}", rank=-spent.total) for name, x in sums]
     gap = f", and {len(spent.not_recorded)} of the steps {NOT_RECORDED}" if spent.not_recorded else ""
-    return Section(
-        "Tokens", rows, f"{spent.total:,} by {'the agents' if is_over else 'agents that have finished'}{gap}"
-    )
+    who = "the agents" if is_over else "agents that have finished"
+    cost = "" if spent.dollars is None else f", about ${spent.dollars:.2f}"
+    return Section("Tokens", rows, f"{spent.total:,} by {who}{cost}{gap}")
 
 
 def _narrowed(section: Section, width: int) -> Section:

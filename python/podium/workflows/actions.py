@@ -100,6 +100,8 @@ class Hold(Action[bool]):
     """Resuming without a word agrees to the first, declines the second, and does not settle the others."""
     subject: str = ""
     """What the agents are told that an answer is to."""
+    defaults: tuple[str, ...] = ()
+    """Each question with the answer that stands if there is nobody to ask."""
 
 
 @dataclass(frozen=True, kw_only=True)

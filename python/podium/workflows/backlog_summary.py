@@ -8,7 +8,7 @@ from msgspec import Raw
 from msgspec.json import encode
 
 from podium.model.events import Ending, Outcome
-from podium.model.text import MARKER, count, duration, line, some
+from podium.model.text import MARKER, count, duration, line, section, some
 from podium.model.work import Ticket
 from podium.workflows.actions import Survey
 from podium.workflows.flow import Flow
@@ -16,7 +16,7 @@ from podium.workflows.isolation import Delivery
 from podium.workflows.narration import start_point
 from podium.workflows.recording import work_of
 from podium.workflows.reports import Plan
-from podium.workflows.summary import caveats, headline, section
+from podium.workflows.summary import caveats, headline
 from podium.workflows.worktree_actions import Account
 
 TICKETS_SHOWN = 30

@@ -17,6 +17,7 @@ from podium.model.run import Run
 from podium.model.text import line
 from podium.model.work import Question
 from podium.workflows.actions import Action, Ask, Effect, Hold, Remember
+from podium.workflows.unasked import with_unasked
 
 R = TypeVar("R")
 _NAMED = ("riko", "senku", "loid", "lawliet", "alphonse")
@@ -50,6 +51,12 @@ class Board:
     def enter(self, phase: str) -> None:
         self.phase = phase
         self.gates[phase] = "in_progress"
+
+    def reopen(self) -> None:
+        """What the judges passed is about to change, or has."""
+        for gate in ("review_verification", "review", "verification"):
+            if self.gates.get(gate) == "passed":
+                self.gates[gate] = "pending"
 
 
 class Flow:
@@ -121,7 +128,13 @@ class Flow:
         who = f"{f'[{self.key}] ' if self.key else ''}{ask.role.capitalize() if ask.role in _NAMED else ask.title}"
         listed = "".join(f"\n  {number}. {text}" for number, text in enumerate(asked, 1))
         reason = f"{who} asks:{listed}\nAnswer in your own words, or say `defaults`."
-        hold = Hold(id=f"{ask.id}-questions", reason=reason, wants="an answer", subject=f" {who}{listed}\n")
+        hold = Hold(
+            id=f"{ask.id}-questions",
+            reason=reason,
+            wants="an answer",
+            subject=f" {who}{listed}\n",
+            defaults=tuple(f"{who}: {text}" for text in asked),
+        )
         is_new = hold.id not in self.actions
         if (agreed := self.start(hold)) is None and self.key:  # the other strands go on, so the run does not pause
             self.news[hold.id] = reason
@@ -179,4 +192,6 @@ def replay(workflow: Workflow, run: Run) -> Flow:
         pass
     except Stuck as reason:
         flow.ending = Ending("failed", f"Not verified. {reason}", str(reason), *flow.board.so_far())
+    if flow.ending:
+        flow.ending = with_unasked(flow.ending, run)
     return flow

@@ -119,8 +119,7 @@ class Loop:
             self.flow.say(f"Files changed after they were checked: {some(sealed.touched)}. Checking again.")
         if not self.feedback:
             # The approval was of files or a plan that have since changed.
-            for gate in ("review_verification", "review", "verification"):
-                self.flow.board.gates[gate] = "pending"
+            self.flow.board.reopen()
         return None
 
     def move_to(self, site: Site) -> bool:
@@ -147,6 +146,7 @@ class Loop:
         """One turn of Loid's. False if he could not do the work and the user has had to step in."""
         flow, watch = self.flow, self.watch
         flow.board.enter("implementation")
+        flow.board.reopen()
         before = watch.look("before", self.iteration).snapshot
         if watch.heard > self.planned.heard:
             self._revise_plan()
@@ -164,8 +164,8 @@ class Loop:
         denied = flow.run.results[ask.id].event.denied
         blocked = f"Loid is blocked: {line(self.work.summary, 1500)}"
         hold = partial(Hold, id=flow.id("blocked", self.iteration))
-        if denied and (not seen.touched or self.work.status == "blocked"):
-            flow.do(hold(reason=f"Loid was refused permission to use {some(denied)}. Allow it, or accept edits."))
+        if denied and (not (seen.touched or self.work.disputes) or self.work.status == "blocked"):
+            flow.do(hold(reason=narration.refusal(flow.run, flow.key, denied, self.work)))
         elif self.work.questions:
             if (agreed := flow.consult(ask, self.work)) is None:
                 raise Waiting
@@ -258,14 +258,14 @@ class Loop:
                 return judged(review=None, verification=verified)
             flow.say("Lawliet reviews...")
             return judged(review=flow.do(to_review), verification=verified)
-        before_review, before_verification = narration.judging(flow.run.mode)
+        before_review, before_verification = narration.judging(flow.run)
         flow.say(*before_review)
         review = self._start_gate("review", to_review)
         flow.say(*before_verification)
         verification = self._start_gate("verification", to_verify)
         if review is None or verification is None:
             raise Waiting
-        if flow.run.mode == "team":
+        if flow.run.mode == "team" and not flow.run.is_headless:
             flow.say("Parallel execution complete. Merging results...")
         return judged(review=review, verification=verification)
 

@@ -1,12 +1,14 @@
 """The progress lines of a build. Scripts match on some of them, so their wording is stable."""
 
+from collections.abc import Sequence
+
 from podium.model.checks import Assessment
-from podium.model.events import Earlier, Mode
+from podium.model.events import Earlier
 from podium.model.run import Run
 from podium.model.settings import ROUNDS
 from podium.model.text import count, line, some
 from podium.workflows.actions import Survey
-from podium.workflows.reports import Plan
+from podium.workflows.reports import Implementation, Plan
 from podium.workflows.verdict import Feedback
 
 TEAM_NAME = "review-verify-team"
@@ -20,6 +22,8 @@ def banner(run: Run) -> list[str]:
     is_planned = "quick" in spec.flags or spec.tickets or not spec.task
     if spec.workflow == "arena":
         layout = [f"Rounds: {spec.flags.get('rounds', ROUNDS)} at most"]
+    elif run.is_headless:
+        layout = []
     elif run.mode == "team":
         layout = [
             "TEAM MODE ENABLED:",
@@ -71,11 +75,20 @@ def implementation(iteration: int, limit: int, feedback: Feedback) -> list[str]:
     return [*lines, "Delegating to Loid for implementation..."]
 
 
-def judging(mode: Mode) -> tuple[list[str], list[str]]:
+def refusal(run: Run, key: str | None, denied: Sequence[str], work: Implementation) -> str:
+    refused = f"{f'[{key}] ' if key else ''}Loid was refused permission to use {some(denied)}."
+    if not run.is_headless:
+        return f"{refused} Allow it, or accept edits."
+    return f"{refused} Grant it with `--allow RULE` as you resume. He says: {line(work.summary, 600)}"
+
+
+def judging(run: Run) -> tuple[list[str], list[str]]:
     """What to say before the review, and before the verification."""
-    if mode == "sequential":
+    if run.mode == "sequential":
         review = ["Implementation complete. Delegating to Lawliet for review..."]
         return review, ["Review complete. Delegating to Alphonse for verification..."]
+    if run.is_headless:
+        return ["Implementation complete. Delegating to Lawliet for review, and to Alphonse for verification..."], []
     return [
         "Implementation complete. Now starting PARALLEL review and verification.",
         f"Creating team: {TEAM_NAME}",

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from podium.model.record import Attacked, Record
 from podium.model.settings import SCORES
-from podium.model.text import count, line
+from podium.model.text import count, line, section
 from podium.workflows.arena_actions import Attack, Standing
-from podium.workflows.summary import section
 
 _STANDINGS: dict[Standing, str] = {"fixed": "landed and fixed", "open": "OPEN", "altered": "its test was changed"}
 

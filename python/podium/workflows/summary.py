@@ -9,14 +9,13 @@ from podium.model.checks import Assessment, CheckSummary
 from podium.model.events import Change, Ending
 from podium.model.events import Outcome as Status
 from podium.model.record import Alert
-from podium.model.text import MARKER, count, duration, line, some
+from podium.model.text import MARKER, count, duration, line, section, some
 from podium.model.work import Finding, blocking
 from podium.workflows import recording
 from podium.workflows.flow import Flow
 from podium.workflows.loop import Outcome
 from podium.workflows.reports import Review
 
-ITEMS_SHOWN = 12
 NON_GOALS_SHOWN = 2
 _WORDS = {"passed": "PASS", "failed": "FAIL", "unverified": "UNPROVEN"}
 
@@ -85,12 +84,6 @@ def _verdict(flow: Flow, outcome: Outcome, whereabouts: str | None) -> Ending:
         _facts(flow, outcome, gates),
     ]
     return Ending(ending.status, "\n\n".join("\n".join(lines) for lines in sections if lines), ending.reason)
-
-
-def section(heading: str, items: Iterable[str], bullet: str = "- ", limit: int = ITEMS_SHOWN) -> list[str]:
-    found = list(items)
-    more = [f"and {len(found) - limit} more"] if len(found) > limit else []
-    return [heading, *(f"  {bullet}{item}" for item in found[:limit] + more)] if found else []
 
 
 def headline(finding: Finding) -> str:

@@ -4,13 +4,15 @@ from pathlib import Path
 
 from podium.git.names import is_attack, is_test
 from podium.hosts.claude.confinement import directory_of
-from podium.hosts.claude.payload import Agent, Answer, Payload
+from podium.hosts.claude.payload import EDIT_TOOLS, Agent, Answer, Payload
 from podium.hosts.claude.shell_text import located
 from podium.model.places import FROZEN_FILE
 
 
 def inspect(payload: Payload, agent: Agent, folder: Path) -> Answer | None:
-    """For a call of an editing tool. `folder` is the run's."""
+    """`folder` is the run's."""
+    if payload.tool not in EDIT_TOOLS:
+        return None
     frozen, directory = folder / FROZEN_FILE, directory_of(folder / f"{agent.step}.md")
     if not directory or not (agent.role == "attacker" or frozen.exists()):
         return None

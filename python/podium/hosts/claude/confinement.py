@@ -37,6 +37,11 @@ class Confinement(NamedTuple):
     def before(self, payload: Payload) -> Answer | None:
         return self._command(payload) if payload.tool == "Bash" else self._file(payload)
 
+    def trespass(self, payload: Payload) -> Answer | None:
+        """Only the refusals, for an agent that was started in its worktree."""
+        answer = self.before(payload)
+        return answer if answer and answer["hookSpecificOutput"].get("permissionDecision") == "deny" else None
+
     def _file(self, payload: Payload) -> Answer | None:
         field, edits = _PATH_FIELDS.get(payload.tool, "file_path"), payload.tool in EDIT_TOOLS
         given = payload.input.get(field) or "."

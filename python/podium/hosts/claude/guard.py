@@ -8,6 +8,7 @@ from pathlib import Path
 
 from podium.hosts.claude.payload import EDIT_TOOLS, Agent, Answer, Payload
 
+TOOLS = "^(Agent|Bash|Edit|Write|NotebookEdit|Read|Glob|Grep)$"
 EDITORS = {"loid", "attacker"}
 READERS = {"specialist"}
 

@@ -28,10 +28,6 @@ _EXPLANATIONS = {
 def order(live: Live, *, hooked: bool = False) -> Order:
     """The object that `podium next` prints. `hooked` is for an order that a hook delivers."""
     due = offer(live)
-    # Only a question that the user has been shown can be answered.
-    shown = [hold.id for hold in live.holds() if due.reason and hold.reason in due.reason]
-    if fresh := tuple(id for id in shown if id not in live.run.announced):
-        live.append(Announced(fresh))
     dispatch = [_close(agent) for agent in live.run.spent_agents(() if live.run.ending else live.flow.retained)]
     closing_first = bool(dispatch and live.run.ending)
     # A headless client would finish a check before it started the agent beside it.
@@ -91,7 +87,7 @@ def agent_input(live: Live, ask: Ask[Any], hooked: bool) -> dict[str, Any]:
     if hooked and brief.is_relative_to(live.repo.root):
         brief = brief.relative_to(live.repo.root)
     found: dict[str, Any] = {
-        "subagent_type": f"podium:{_agent_type(live, ask)}",
+        "subagent_type": f"podium:{agent_type(live, ask)}",
         "description": f"{ask.title} ({ask.id})",
         "prompt": f"Follow the brief in {brief}",
     }
@@ -102,7 +98,7 @@ def agent_input(live: Live, ask: Ask[Any], hooked: bool) -> dict[str, Any]:
     return found
 
 
-def _agent_type(live: Live, ask: Ask[Any]) -> str:
+def agent_type(live: Live, ask: Ask[Any]) -> str:
     """An agent's own prompt cannot be taken away, so a role that the project replaces is played by a blank one."""
     own = live.run.spec.instructions.get(ask.role)
     return ask.role if not (own and own.replace) else "custom-editor" if ask.role in EDITORS else "custom"

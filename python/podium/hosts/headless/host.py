@@ -1,0 +1,117 @@
+"""Begin or take over a run with no lead, and drive it."""
+
+import os
+import signal
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from podium.engine import commands
+from podium.engine.live import Live, opened
+from podium.engine.start import Teams, is_attended, start
+from podium.gates.settings import load_settings
+from podium.git.repo import Repo
+from podium.hosts.headless import budget, permissions
+from podium.hosts.headless.driver import Driver, Show
+from podium.model.errors import UserError
+from podium.model.events import Granted, Owned, Owner, Terms
+from podium.model.locks import locked
+from podium.model.settings import Settings
+
+HERE = "local"
+FEWEST_AT_ONCE = 8
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """The command line's options. What is not given stays as the run had it."""
+
+    max_cost: float | None = None
+    max_tokens: int | None = None
+    max_minutes: float | None = None
+    allow: tuple[str, ...] = ()
+    permission_mode: str | None = None
+    untrusted: bool = False
+    unsandboxed_checks: bool = False
+    scheduler: str | None = None
+
+    def over(self, old: Terms) -> Terms:
+        """All but the budget."""
+        return replace(
+            old,
+            allow=tuple(dict.fromkeys((*old.allow, *self.allow))),
+            permission_mode=self.permission_mode or old.permission_mode,
+            untrusted=self.untrusted or old.untrusted,
+            unsandboxed_checks=self.unsandboxed_checks or old.unsandboxed_checks,
+            scheduler=None if self.scheduler == HERE else self.scheduler or old.scheduler,
+        )
+
+    def grant(self, live: Live, terms: Terms) -> None:
+        live.append(Granted(budget.renewed(live.run, terms, self.max_cost, self.max_tokens, self.max_minutes)))
+
+
+def run(directory: Path, command: str, arguments: str, wishes: Wishes, show: Show) -> Live:
+    repo, terms = Repo.find(directory), wishes.over(Terms())
+    definition = commands.load(command)
+    definition.parse(arguments)
+    settings = load_settings(repo.root)
+    with _executor(repo, definition.options["workflow"], settings, terms) as executor, _ownership(repo) as owner:
+        _, id = start(directory, command, arguments, Teams(False, ""), owner)
+        with opened(repo, id) as live:
+            wishes.grant(live, terms)
+        return Driver(repo, id, owner, executor, _width(settings), show).drive()
+
+
+def resume(before: Live, words: str, wishes: Wishes, show: Show) -> Live:
+    repo, spec, terms = before.repo, before.run.spec, wishes.over(before.run.terms)
+    with _executor(repo, spec.workflow, spec.settings, terms) as executor, _ownership(repo) as owner:
+        with opened(repo, before.run.id) as live:
+            if is_attended(live.run) and (live.run.is_headless or live.status == "running" or live.run.attempts):
+                raise UserError(
+                    f"Another process is driving run {live.run.id}. Run `podium pause`, let its steps end, then retry."
+                )
+            live.resume(owner, words)
+            live.append(Owned(owner))
+            wishes.grant(live, terms)
+        return Driver(repo, live.run.id, owner, executor, _width(spec.settings), show).drive()
+
+
+def _width(settings: Settings) -> int:
+    """A ticket can have its set-up and its planning under way at once."""
+    return max(2 * settings.max_parallel, FEWEST_AT_ONCE)
+
+
+def _executor(repo: Repo, workflow: str, settings: Settings, terms: Terms) -> AbstractContextManager[Executor]:
+    if workflow == "team":
+        raise UserError("A team needs a lead, so it runs only in Claude Code.")
+    permissions.require_leave_to_check(repo.root, workflow, terms)
+    if not terms.scheduler:
+        return ThreadPoolExecutor(_width(settings))
+    if workflow != "backlog":
+        raise UserError("Only a backlog runs on a cluster. Leave out --scheduler.")
+    from podium.hosts.cluster import Cluster
+
+    return Cluster(terms.scheduler, repo, settings, _width(settings))
+
+
+@contextmanager
+def _ownership(repo: Repo) -> Iterator[Owner]:
+    """During the block this process can own a run, and a signal to end is taken like Ctrl-C."""
+    handlers: dict[int, Any] = {
+        number: signal.signal(number, signal.default_int_handler)
+        for number in (signal.SIGTERM, signal.SIGHUP)
+        if signal.getsignal(number) == signal.SIG_DFL  # under `nohup` it is not
+    }
+    (repo.home / "hosts").mkdir(parents=True, exist_ok=True)
+    try:
+        with tempfile.NamedTemporaryFile(dir=repo.home / "hosts") as file, locked(Path(file.name)):
+            yield Owner(os.getpid(), "", file.name)
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

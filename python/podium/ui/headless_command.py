@@ -1,0 +1,113 @@
+"""`podium run`, and the part of `podium resume` that goes on without a lead."""
+
+from __future__ import annotations
+
+import importlib.util
+import math
+import os
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+
+import click
+
+from podium.engine.live import Live
+from podium.model.errors import UserError
+from podium.model.places import PLUGIN_ROOT
+from podium.ui.inbox import TaskCommand, file_option, text_of
+
+if TYPE_CHECKING:
+    from podium.hosts.headless.driver import Show
+
+F = TypeVar("F", bound=Callable[..., Any])
+EXIT = {"verified": 0, "done": 0, "paused": 3, "running": 3}
+_ENVIRONMENT = "PODIUM_ENVIRONMENT"
+
+
+def _positive(_: click.Context, __: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not 0 < value < math.inf:
+        raise click.BadParameter("it must be a number above 0.")
+    return value
+
+
+def _rules(_: click.Context, __: click.Parameter, rules: tuple[str, ...]) -> tuple[str, ...]:
+    if wrong := [rule for rule in rules if not re.fullmatch(r"(?:[A-Z]\w*|mcp__[\w*-]+)(?:\(.+\))?", rule, re.DOTALL)]:
+        raise click.BadParameter(f"{wrong[0]!r} is no permission rule. One looks like 'Bash(npm test *)'.")
+    return rules
+
+
+_OPTIONS = (
+    click.option("--max-cost", type=float, callback=_positive, metavar="USD", help="Pause at this estimated cost."),
+    click.option("--max-tokens", type=int, callback=_positive, metavar="N", help="Pause at this many tokens."),
+    click.option("--max-minutes", type=float, callback=_positive, metavar="N", help="Pause after this long."),
+    click.option("--allow", multiple=True, callback=_rules, metavar="RULE", help="Add a permission rule. Repeatable."),
+    click.option(
+        "--permission-mode",
+        type=click.Choice(["acceptEdits", "auto", "bypassPermissions"]),
+        help="For every agent. By default only those that edit have edits accepted.",
+    ),
+    click.option("--untrusted", is_flag=True, help="Load no project's Claude Code settings, and no MCP server."),
+    click.option("--unsandboxed-checks", is_flag=True, help="Run checks although your settings restrict commands."),
+    click.option("--scheduler", metavar="ADDRESS", help="Send a backlog's steps to this Dask cluster, or `local`."),
+)
+
+
+def headless_options(command: F) -> F:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+@click.command(cls=TaskCommand, context_settings={"ignore_unknown_options": True})
+@file_option
+@headless_options
+@click.argument("command")
+@click.argument("words", nargs=-1, metavar="[FLAG]... [--] TASK")
+def run(file: Path | None, command: str, words: tuple[str, ...], **wishes: Any) -> None:
+    """Run a slash command with no lead and nobody watching. Exits 0 if verified or done, 1 if not, 3 if paused."""
+    _require_extra(wishes["scheduler"])
+    from podium.hosts.headless import host
+
+    with text_of(file, optional=True) as text:
+        arguments = " ".join([*words, text])
+        _attend(lambda show: host.run(Path.cwd(), command, arguments, host.Wishes(**wishes), show))
+
+
+def go_on(live: Live, words: str, wishes: dict[str, Any]) -> None:
+    _require_extra(wishes["scheduler"] or live.run.terms.scheduler)
+    from podium.hosts.headless import host
+
+    _attend(lambda show: host.resume(live, words, host.Wishes(**wishes), show))
+
+
+def _attend(drive: Callable[[Show], Live]) -> NoReturn:
+    from podium.engine.live import opened
+    from podium.engine.offer import offer
+    from podium.ui.progress import progress
+
+    with progress() as show:
+        live = drive(show)
+    with opened(live.repo, live.run.id) as live:
+        due = offer(live)
+    click.echo(f"Run {live.run.id} goes on in another session." if due.status == "running" else due.say)
+    if (dollars := live.run.dollars) is not None:
+        click.echo(f"\nThe agents have used {live.run.tokens.total:,} tokens, about ${dollars:.2f}.", err=True)
+    raise SystemExit(EXIT.get(due.status, 1))
+
+
+def _require_extra(scheduler: str | None) -> None:
+    """Start again in the pinned environment that has it, which the launcher builds on first use."""
+    extra = "cluster" if scheduler not in (None, "local") else "headless"
+    modules = ["claude_agent_sdk", *(["distributed"] if extra == "cluster" else [])]
+    is_pinned = os.environ.pop(_ENVIRONMENT, None) == extra
+    if all(map(importlib.util.find_spec, modules)):
+        return
+    if is_pinned:
+        raise UserError(f"Podium's environment {sys.prefix} is damaged. Delete it, then retry.")
+    command = ["sh", str(PLUGIN_ROOT / "scripts" / "podium"), *sys.argv[1:]]
+    os.execve("/bin/sh", command, os.environ | {_ENVIRONMENT: extra})
+
+
+COMMANDS = [run]

@@ -1,12 +1,16 @@
 """What the package holds, and that it works away from the checkout."""
 
 import os
+import sys
 import tomllib
 import zipfile
+from pathlib import Path
 
 from packaging.requirements import Requirement
 
+from podium.demo import sample
 from podium.model.text import MARKER
+from support.night import link_extras
 from support.package import ROOT, TOOLS, call, install_with_uv, offline, output
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
@@ -67,3 +71,16 @@ def test_an_editable_install_runs_the_checkout(source, user, tmp_path):
     editable = install_with_uv(tmp_path / "venv", "--editable", source)
     assert output(user.run(editable.program, "--version")) == f"podium {PROJECT['version']}\n"
     assert output(user.run(editable.python, "-I", "-c", WHERE)) == f"{source.resolve()}\n"
+
+
+def test_a_build_runs_headless(either, user, slug):
+    """The install without the extra starts again in the pinned environment that has it."""
+    link_extras(user.home)
+    path = f"{user.env['PATH']}:{Path(sys.executable).parent}"
+
+    page = output(user.run(either.program, "run", "orchestrate", sample.TASK, cwd=slug.root, PATH=path))
+
+    assert MARKER in page
+    assert slug.git("show", "podium-r1:slug.py") == sample.RIGHT.strip()
+    [verify] = [brief for brief in user.model.policy.briefs if brief.field("Kind") == "verify"]
+    assert "Checks passed" in verify.replies[0]

@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 from podium.demo import sample
+from podium.demo.cast import Cast
 from support.package import call, offline, output
+from support.squad import CHANGED, INJECTION, STANDS, found
 from support.workflow import FILE, STEPS, WORKFLOW, run_step, runner_variables, script
 
 
@@ -88,3 +90,17 @@ def test_the_reports_are_written_for_a_paused_squad(pull_request, runner):
     assert summary == (temp / "reports/podium.md").read_text()
     [run] = json.loads((temp / "reports/podium.sarif").read_text())["runs"]
     assert run["automationDetails"]["id"] == "podium/team-review/r1"
+
+
+def test_the_squad_reviews_a_pull_request(pull_request, installed, user, tmp_path):
+    checkout, env = pull_request({"shop.py": CHANGED}), user.env | runner_variables(tmp_path / "runner", installed)
+    user.model.policy = Cast({"inspect": lambda brief: [found(INJECTION)], "judge": lambda brief: [STANDS]})
+
+    assert INJECTION["title"] in output(run_step("Review the change", checkout, env))
+
+    output(run_step("Write the reports", checkout, env))
+    assert INJECTION["title"] in Path(env["GITHUB_STEP_SUMMARY"]).read_text()
+    [run] = json.loads((tmp_path / "runner/reports/podium.sarif").read_text())["runs"]
+    assert [result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for result in run["results"]] == [
+        "shop.py"
+    ]

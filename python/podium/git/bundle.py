@@ -1,25 +1,21 @@
-"""Git bundles, by which files travel to another machine."""
+"""Git bundles, by which files travel to another machine. Several threads may use these on one repository."""
 
 import tempfile
-import uuid
 from collections.abc import Sequence
 from pathlib import Path
 
 from podium.git.repo import Repo, git
 from podium.git.snapshot import FIXED_IDENTITY
-from podium.model.locks import locked
 
 
 def of_history(repo: Repo, commit: str, *known: str) -> bytes:
     """The commit and its ancestors, less those that are `known`."""
-    ref = f"refs/podium/bundles/{uuid.uuid4().hex}"
-    repo.update_ref(ref, commit, env=FIXED_IDENTITY)
-    try:
-        with tempfile.TemporaryDirectory(prefix="podium-") as scratch:
-            repo.git("bundle", "create", "--quiet", f"{scratch}/bundle", ref, "--not", *known)
-            return Path(scratch, "bundle").read_bytes()
-    finally:
-        repo.git("update-ref", "-d", ref)
+    # A bundle needs a ref, which is kept out of the user's repository.
+    with tempfile.TemporaryDirectory(prefix="podium-") as scratch:
+        lender, env = _create(Path(scratch), commit), {"GIT_OBJECT_DIRECTORY": str(repo.common / "objects")}
+        lender.git("update-ref", "refs/heads/sent", commit, env=env | FIXED_IDENTITY)
+        lender.git("bundle", "create", "--quiet", "bundle", "refs/heads/sent", "--not", *known, env=env)
+        return Path(scratch, "bundle").read_bytes()
 
 
 def of_trees(repo: Repo, trees: Sequence[str], head: str, known: str) -> bytes:
@@ -29,19 +25,25 @@ def of_trees(repo: Repo, trees: Sequence[str], head: str, known: str) -> bytes:
 
 
 def take_in(repo: Repo, bundle: bytes) -> None:
-    """Store its objects, and move no ref."""
-    with tempfile.TemporaryDirectory(prefix="podium-") as scratch:
-        Path(scratch, "bundle").write_bytes(bundle)
-        repo.git("bundle", "unbundle", f"{scratch}/bundle")
+    """Store its objects. `git bundle unbundle` would trip over a worktree that is just being added."""
+    repo.git("unpack-objects", "-q", stdin=_pack(bundle))
 
 
 def as_clone(history: bytes, commit: str, root: Path) -> Repo:
-    """A checkout of the commit, made only once."""
+    """A checkout of the commit, unless there is one already. The caller holds a lock."""
     repo = Repo(root, root / ".git")
-    with locked(root.with_suffix(".lock")):
-        if not (repo.common.is_dir() and repo.resolve("HEAD") == commit):
-            root.mkdir(exist_ok=True)
-            git(root, "init", "--quiet", "--template=", f"--object-format={'sha1' if len(commit) == 40 else 'sha256'}")
-            take_in(repo, history)
-            repo.git("checkout", "--quiet", "--force", "--detach", commit)
+    if not (repo.common.is_dir() and repo.resolve("HEAD") == commit):
+        _create(root, commit).git("index-pack", "--stdin", stdin=_pack(history))
+        repo.git("checkout", "--quiet", "--force", "--detach", commit)
     return repo
+
+
+def _create(root: Path, commit: str) -> Repo:
+    root.mkdir(exist_ok=True)
+    git(root, "init", "--quiet", "--template=", f"--object-format={'sha1' if len(commit) == 40 else 'sha256'}")
+    return Repo(root, root / ".git")
+
+
+def _pack(bundle: bytes) -> bytes:
+    """An empty line ends a bundle's header."""
+    return bundle.partition(b"\n\n")[2]

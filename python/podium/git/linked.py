@@ -118,4 +118,7 @@ def _own_folders(repo: Repo, path: Path) -> list[Path]:
 
 
 def _target(record: Path) -> Path:
-    return (record.parent / os.fsdecode(record.read_bytes()).rstrip("\n")).resolve()
+    try:
+        return (record.parent / os.fsdecode(record.read_bytes()).rstrip("\n")).resolve()
+    except FileNotFoundError:  # another step's worktree has just been removed
+        return record

@@ -29,6 +29,7 @@ from podium.hosts.claude.registration import version
 from podium.hosts.headless.jobs import CUT_SHORT, Job, Note, Outcome, Wire
 from podium.model.checks import Assessment, Problem
 from podium.model.errors import UserError
+from podium.model.locks import locked
 from podium.model.settings import Settings
 from podium.model.text import line, some
 
@@ -52,13 +53,15 @@ class Cluster(ThreadPoolExecutor):
     def __init__(self, address: str, repo: Repo, settings: Settings, width: int) -> None:
         super().__init__(width)
         _require_portable(repo, settings)
+        needs = f"The scheduler and every worker need Podium {version()}."
         try:
-            self.client = distributed.Client(address, set_as_default=False)
-            versions = self.client.run(version)
-        except (OSError, ValueError, ImportError) as error:
-            raise UserError(f"Cannot use the cluster at {line(address)}: {line(str(error))}") from None
+            self.client = distributed.Client(address)
+            versions = self.client.run(version, on_error="return")
+            versions["the scheduler"] = self.client.run_on_scheduler(version)
+        except Exception as error:  # Dask passes on another process's errors without their types
+            raise UserError(f"Cannot use the cluster at {line(address)}: {line(str(error))}. {needs}") from None
         if others := [worker for worker, found in versions.items() if found != version()]:
-            raise UserError(f"Every worker needs Podium {version()}, and these have another: {some(others)}.")
+            raise UserError(f"{needs} These lack it: {some(others)}.")
         self.start = repo.resolve("HEAD") or ""
         # A task of its own, so that it goes to each worker once, and the scheduler can replace a lost copy.
         self.history = self.client.submit(bytes, bundle.of_history(repo, self.start), pure=False)
@@ -129,12 +132,13 @@ def _at_worker(
         lambda note: notes.put(msgspec.json.encode(note)),
         lambda: worker.state.tasks[name].state == "cancelled" or cut.is_set(),
     )
-    project = bundle.as_clone(history, start, Path(worker.local_directory, f"podium-{start}").resolve())
-    bundle.take_in(project, sent.bundle)
-    home = job.order
+    home, lock = job.order, Path(worker.local_directory, "podium.lock")
     with tempfile.TemporaryDirectory(dir=worker.local_directory, ignore_cleanup_errors=True) as scratch:
         root, head = Path(scratch, Path(home.site.directory).name).resolve(), home.site.base.head or ""
-        linked.rewrite(linked.cut(project, root, head), head, sent.tree, head)
+        with locked(lock):
+            project = bundle.as_clone(history, start, lock.with_name(f"podium-{start}").resolve())
+            bundle.take_in(project, sent.bundle)
+            linked.rewrite(linked.cut(project, root, head), head, sent.tree, head)
         site = replace(home.site, directory=str(root), isolated=True)
         order = replace(home, root=str(project.root), common=str(project.common), site=site)
         places = {str(home.gate.store.folder): str(order.gate.store.folder), home.site.directory: str(root)}
@@ -144,7 +148,8 @@ def _at_worker(
             outcome = _in_place(perform, Job(job.step, order, job.part and _retold(job.part, places)), wire)
             returned = _pack(order, head)
         finally:
-            linked.remove(project, root)
+            with locked(lock):
+                linked.remove(project, root)
     records = {path: _moved(content, back) for path, content in returned.records.items()}
     # Another step may have written newer ones meanwhile.
     records = {path: content for path, content in records.items() if content != sent.records.get(path)}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib.util
+import logging
 import math
 import os
 import re
@@ -87,6 +88,7 @@ def _attend(drive: Callable[[Show], Live]) -> NoReturn:
     from podium.engine.offer import offer
     from podium.ui.progress import progress
 
+    logging.disable(logging.ERROR)  # the SDK and Dask log with a traceback what they then raise
     with progress() as show:
         live = drive(show)
     with opened(live.repo, live.run.id) as live:

@@ -38,7 +38,7 @@ def handle(payload: Payload, live: Live, step: str | None, tokens: dict[str, Tok
     return None
 
 
-def failed(live: Live, step: str, message: str, code: str = "") -> None:
+def failed(live: Live, step: str, message: str, code: str = "", is_general: bool = False) -> None:
     """The model's API failed. Where trying again would only fail again, the run waits."""
     model = getattr(live.step(step), "model", None)
     if model and code != "rate_limit" and _NO_SUCH_MODEL.search(message):
@@ -47,6 +47,9 @@ def failed(live: Live, step: str, message: str, code: str = "") -> None:
     elif code in _LIMITS:
         live.lose(step, message, counts=False)
         live.pause(f"The model is out of reach: {line(message)}")
+    elif is_general:
+        live.lose(step, message, counts=False)
+        live.pause(f"Step {step} could not be done: {line(message, 600)}")
     else:
         live.lose(step, message)
 

@@ -24,19 +24,18 @@ from podium.workflows.actions import Ask, Step
 
 TICK_SECONDS = 0.25
 LONGEST_SLEEP_SECONDS = 10
-_MACHINE = "machine"
-"""A failure of the place where a step runs, which trying again would not mend."""
 Show = Callable[[Live, Sequence[str]], object]
 """Is given the run after each change, with the lines that the user has not had."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Flight:
     step: Step[Any]
     future: futures.Future[Outcome]
     began: float
     cut: threading.Event
     held: ExitStack
+    is_answered: bool = False
 
 
 class Driver:
@@ -99,6 +98,7 @@ class Driver:
         while not self.inbox.empty():
             live.append(note := self.inbox.get())
             if isinstance(note, e.Conversed) and note.step in self.flights:
+                self.flights[note.step].is_answered = True
                 self.outage.answered(self.flights[note.step].began)
         for flight in landed:
             with flight.held:
@@ -129,9 +129,6 @@ class Driver:
         id = flight.step.id
         if failure.code == jobs.STOPPED or (flight.cut.is_set() and not failure.code):
             live.lose(id, "it was stopped", counts=False)
-        elif failure.code == _MACHINE:
-            live.lose(id, failure.reason, counts=False)
-            live.pause(failure.reason)
         elif failure.code in outage.CODES:
             live.lose(id, "the model was out of reach", counts=False)
             before = self.outage.until
@@ -141,7 +138,9 @@ class Driver:
                 live.append(e.Delayed(self.outage.until, line(failure.reason)))
                 self.lines.append(f"Waiting until {clock(self.outage.until)}: {line(failure.reason)}")
         else:
-            agent_hooks.failed(live, id, failure.reason, failure.code)
+            # What fails before the model has answered would fail for every ticket, and must not park them all.
+            is_general = not flight.is_answered or flight.future.exception() is not None
+            agent_hooks.failed(live, id, failure.reason, failure.code, is_general)
 
     def _move_on(self, live: Live) -> None:
         if live.run.owner == self.owner:
@@ -194,6 +193,6 @@ def _outcome_of(flight: _Flight) -> Outcome:
     try:
         return flight.future.result()
     except (UserError, OSError) as error:
-        return Outcome(failure=Failure(str(error), _MACHINE))
+        return Outcome(failure=Failure(str(error)))
     except Exception as error:
         return Outcome(failure=Failure(f"{type(error).__name__}: {error}"))

@@ -94,7 +94,7 @@ def test_a_worker_sets_up_checks_and_compares_as_the_caller_would(night, cluster
 
 
 def test_a_budget_stops_a_workers_agent_and_its_edits_come_home(night, cluster):
-    arguments = night.backlog(1)
+    arguments = night.backlog(1, check="test -e made.dat", setup="touch made.dat")
     endless = lambda: time.sleep(0.3) or [call("Bash", command="ls")]  # noqa: E731
     night.cast.parts["implement"] = lambda brief: [brief.write("half.txt", "half\n"), endless]
 
@@ -104,6 +104,60 @@ def test_a_budget_stops_a_workers_agent_and_its_edits_come_home(night, cluster):
     night.cast.parts["implement"] = note_writer
     night.podium("resume", "--scheduler", "local")
     assert night.project.git("diff", "--name-only", "main", "podium-r1").split() == ["half.txt", "t1.txt"]
+
+
+@pytest.mark.parametrize("is_remote", [False, True])
+def test_a_pass_on_a_later_try_needs_a_waiver_wherever_the_tries_were(night, cluster, is_remote):
+    seen = night.home / "seen"
+    arguments = night.backlog(1, check=f"! test -e t1.txt || test -e {seen} || {{ touch {seen}; false; }}")
+    night.cast.parts["implement"] = lambda brief: [
+        brief.write("t1.txt", "x") if brief.iteration == 1 else brief.check(),
+        sample.DONE,
+    ]
+
+    page = night.podium("run", *arguments, "--scheduler", cluster.address if is_remote else "local", code=1)
+
+    assert "flaky:check:test" in page
+
+
+def test_a_file_that_git_ignores_is_brought_home_and_proves_nothing(night, cluster):
+    night.project.commit({".gitignore": "*.dat\n"})
+    arguments = night.backlog(1, check="! test -e t1.txt || test -e table.dat", max_iterations=1)
+    night.cast.parts["implement"] = lambda brief: [
+        brief.write("t1.txt", "x") + brief.write("table.dat", "precious"),
+        brief.check(),
+        sample.DONE,
+    ]
+
+    page = night.podium("run", *arguments, "--scheduler", cluster.address, code=1)
+
+    assert "Checks passed" in night.brief("implement.1").replies[1]
+    assert Path(page.rpartition("  - ")[2].strip()).read_text() == "precious"
+
+
+def test_a_worker_keeps_nothing_of_a_run_and_obeys_the_callers_rules(night, cluster):
+    (private := night.home / "private").write_text("OTTER")
+    (night.home / ".claude").mkdir()
+    (night.home / ".claude/settings.json").write_text(json.dumps({"permissions": {"deny": [f"Read(/{private})"]}}))
+    arguments = night.backlog(1)
+    night.cast.parts["verify"] = lambda brief: [[call("Read", file_path=str(private))], OBSERVED]
+
+    night.podium("run", *arguments, "--allow", "Read", "--scheduler", cluster.address)
+
+    assert "denied" in night.brief("verify.1").replies[0]
+    assert list((cluster.folder / "one/work").rglob("podium-*")) == []
+
+
+def test_a_workers_set_up_can_be_stopped_and_its_failure_is_not_loids(night, cluster):
+    first, twice = night.home / "once", night.home / "twice"
+    setup = f"! test -e {twice} && if test -e {first}; then touch {twice}; sleep 600; fi && touch {first}"
+    process = night.start("run", *night.backlog(1, setup=setup), "--scheduler", cluster.address)
+    until(twice.exists)
+    process.terminate()
+
+    assert "It was interrupted" in night.finish(process, code=3)
+    assert "could not be done: Set-up failed" in night.podium("resume", code=3)
+    assert night.steps() == []
 
 
 def test_a_workers_agent_stops_when_the_caller_is_killed(night, cluster):

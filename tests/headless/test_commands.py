@@ -148,7 +148,7 @@ def test_a_run_begun_in_the_client_is_finished_headless(night):
     with client.start(night.model, prompt, night.project.root, *night.flags, home=night.home) as session:
         assert at_work.wait(60)
         night.podium("resume", "--headless", code=2)
-        assert "Another process is driving" in night.log
+        assert "Another session is driving" in night.log
         client.kill(session)
     never.set()
     night.cast.parts["implement"] = sample.implement

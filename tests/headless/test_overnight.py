@@ -1,6 +1,7 @@
 """Limits, outages, crashes and budgets."""
 
 import itertools
+import json
 import os
 import signal
 import threading
@@ -192,6 +193,53 @@ def test_a_killed_run_takes_its_agents_and_checks_with_it(night):
 
     assert {"claude", "sleep"} <= {child.name() for child in children if child.is_running()}
     until(lambda: is_gone(children), 15)
+
+
+def test_a_check_that_keeps_dying_parks_only_its_ticket(night):
+    arguments = night.backlog(2, check="! test -e t1.txt || kill -9 $PPID", max_parallel=1)
+    night.cast.parts["implement"] = lambda brief: [brief.write(f"{brief.field('Ticket')}.txt", "x"), sample.DONE]
+
+    assert "its process was killed" in night.podium("run", *arguments, code=1)
+    assert log(night.project) == ["Add t2"]
+
+
+def test_a_conversation_that_the_api_refuses_is_begun_afresh(night):
+    def mishap(request):
+        if request.turn and "You were cut short" in json.dumps(request.messages):
+            raise ApiError("messages.1: invalid content")
+
+    night.cast.parts["implement"] = lambda brief: [lambda: time.sleep(0.3) or [call("Bash", command="ls")]]
+    night.podium(*QUICK, "--max-tokens", "1000", code=3)
+    night.cast.parts["implement"], night.mishap = sample.implement, mishap
+
+    assert MARKER in night.podium("resume")
+
+
+def test_a_run_that_is_stopped_as_it_starts_has_its_budget(night):
+    process = night.start("run", *night.backlog(8, max_parallel=8), "--max-tokens", "10")
+    until((night.project.repo.common / "worktrees").exists)
+    process.terminate()
+    night.finish(process, code=3)
+
+    assert "--max-tokens is reached" in night.podium("resume", code=3)
+    assert "Budget: 10 tokens in all." in night.log
+
+
+def test_a_limit_is_not_lifted_before_the_user_is_told_of_it_nor_a_driver_replaced(night):
+    go_on = threading.Event()
+    night.cast.parts["implement"] = lambda brief: [once(go_on, sample.implement(brief)[0]), sample.DONE]
+    process = night.start(*QUICK, "--max-tokens", "100")
+    until(night.steps)
+    night.podium("pause")
+    shell, night.env = night.env, night.env | {"CLAUDE_PID": str(os.getpid()), "CLAUDE_CODE_SESSION_ID": "one"}
+    night.podium("resume", code=2)
+    assert "`podium run` is driving" in night.log
+    night.env = shell
+    go_on.set()
+
+    assert "You asked for a pause" in night.finish(process, code=3)
+    assert "--max-tokens is reached" in night.podium("resume", code=3)
+    assert MARKER in night.podium("resume")
 
 
 @given(st.lists(st.tuples(st.sampled_from("abc"), st.floats(0, 30)), max_size=40))

@@ -21,7 +21,7 @@ from podium.model.settings import Settings
 from podium.workflows.actions import Ask, RunChecks, Site, Step
 
 
-class Order(msgspec.Struct, frozen=True, kw_only=True):
+class CheckOrder(msgspec.Struct, frozen=True, kw_only=True):
     """All that a step's checks need, so that they can run where the journal is not."""
 
     run: str
@@ -33,6 +33,7 @@ class Order(msgspec.Struct, frozen=True, kw_only=True):
     setup: str | None = None
     adopt: bool = False
     """Whether new files are part of the work."""
+    only_set_up: bool = False
 
     @classmethod
     def of(cls, live: Live, step: Step[Any]) -> Self:
@@ -65,6 +66,8 @@ class Order(msgspec.Struct, frozen=True, kw_only=True):
         gate, last = self.gate, self.site.last
         if self.site.isolated and (trouble := set_up.refresh(gate, self.project, last, progress)):
             return Assessment("failed", last.tree, "", problems=(Problem("setup", trouble),))
+        if self.only_set_up:
+            return Assessment("passed", last.tree, "")
         return gate.check(last, adopt=self.adopt, progress=progress)
 
     def _check_base(self, progress: Progress) -> Assessment:
@@ -85,7 +88,7 @@ class Order(msgspec.Struct, frozen=True, kw_only=True):
 def run_order(path: Path) -> Assessment:
     """Carry out the order in this file, and leave the assessment beside it."""
     try:
-        order = msgspec.json.decode(path.read_bytes(), type=Order)
+        order = msgspec.json.decode(path.read_bytes(), type=CheckOrder)
     except msgspec.DecodeError as error:
         raise UserError(f"{path} is not an order of Podium's: {error}.") from None
     found = order.carry_out(lambda _: None)
@@ -114,7 +117,7 @@ def run_step(repo: Repo, id: str, progress: Progress) -> tuple[Assessment | None
         step = live.step(id)
     if step is None:
         return None, False
-    order = Order.of(live, step)
+    order = CheckOrder.of(live, step)
     if not isinstance(step, RunChecks):
         return order.carry_out(progress), False
     with locked(live.lock_of(id)):

@@ -27,14 +27,15 @@ class Journal:
     def __init__(self, home: Path) -> None:
         self.path = home / "journal.db"
 
-    def create(self, started: Started) -> str:
+    def create(self, started: Started, *more: AnyEvent) -> str:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with self._connect(write=True) as db:
             if not _version(db):
                 for statement in _SCHEMA:
                     db.execute(statement)
             number = db.execute("INSERT INTO runs (root, live) VALUES (?, 1)", (started.spec.root,)).lastrowid
-            db.execute("INSERT INTO events VALUES (?, 0, ?)", (number, msgspec.json.encode(started)))
+            rows = [(number, seq, msgspec.json.encode(event)) for seq, event in enumerate((started, *more))]
+            db.executemany("INSERT INTO events VALUES (?, ?, ?)", rows)
         return f"r{number}"
 
     def append(self, run: Run, event: AnyEvent) -> None:

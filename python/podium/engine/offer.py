@@ -29,7 +29,7 @@ def offer(live: Live) -> Offer:
         # Only a question that the user has been shown can be answered.
         if shown := tuple(hold.id for hold in live.holds() if hold.reason in reason and hold.id not in run.announced):
             live.append(Announced(shown))
-        say = f"Podium run {run.id} is paused. {reason}\n{how_to_go_on(run.id, run.is_headless)}"
+        say = f"Podium run {run.id} is paused. {reason}\n{how_to_go_on(run.id, run.is_leadless)}"
         return Offer("paused", reason, say, [], waiting)
     steps = [step for step in live.steps() if step.id not in run.attempts]
     if run.mode == "sequential":
@@ -39,8 +39,8 @@ def offer(live: Live) -> Offer:
     return Offer("running", None, "\n".join(lines), steps, waiting)
 
 
-def how_to_go_on(run: str, is_headless: bool) -> str:
-    if is_headless:
+def how_to_go_on(run: str, is_leadless: bool) -> str:
+    if is_leadless:
         return f"Go on with `podium resume {run}` (give any answer first, with `podium tell`), or use `podium cancel`."
     return "Go on with `/podium resume` (add your answer after it), or stop with `/podium cancel`."
 

@@ -1,9 +1,12 @@
 """Give a worktree its dependencies, and keep them in step with the branch. This runs project code."""
 
-from podium.gates import ignored, made, written
+from pathlib import Path
+
+from podium.gates import ignored, made, moves, written
 from podium.gates.bench import alone
 from podium.gates.gate import Gate
 from podium.gates.provision import MANIFESTS, brought, provision
+from podium.gates.shell import text_of
 from podium.git import diff, linked, snapshot
 from podium.git.repo import Repo
 from podium.model.checks import Progress
@@ -17,20 +20,26 @@ def first(gate: Gate, project: Repo, progress: Progress) -> str | None:
     return _provide(gate, project, gate.base, progress)
 
 
+def is_lacking(gate: Gate) -> bool:
+    """Whether the worktree's first step, which sets it up, was done in another checkout."""
+    return ignored.is_watched(gate.store) and not _mark(gate).exists()
+
+
 def refresh(gate: Gate, project: Repo, last: Snapshot, progress: Progress) -> str | None:
-    """Set up again, if what has been merged in since the last time may need it."""
+    """Set up again, if that is lacking, or if what has been merged in since the last time may need it."""
     assert gate.base
-    store = gate.store
-    with alone(store.lock, progress):
-        then = store.load("set-up-for", str)
-        if then is None or then == gate.base.tree:
-            return None
-        if not gate.settings.setup and not diff.touches(project, then, gate.base.tree, MANIFESTS):
-            return None
-        return again(gate, project, last, progress)
+    with alone(gate.store.lock, progress):
+        then, now = text_of(_mark(gate)), gate.base.tree
+        is_stale = then and then != now and (gate.settings.setup or diff.touches(project, then, now, MANIFESTS))
+        return _again(gate, project, last, progress) if is_stale or is_lacking(gate) else None
 
 
-def again(gate: Gate, project: Repo, last: Snapshot, progress: Progress) -> str | None:
+def _mark(gate: Gate) -> Path:
+    """Holds the base that the checkout is set up for. It is not in the store, which can travel."""
+    return moves.folder(gate.repo.root) / "set-up-for"
+
+
+def _again(gate: Gate, project: Repo, last: Snapshot, progress: Progress) -> str | None:
     """Set up a worktree that has work in it. What that makes is no part of the work."""
     store = gate.store
     before, hidden = gate.snapshot(last, adopt=True, wary=True), ignored.sources(gate.repo)
@@ -51,5 +60,5 @@ def _provide(gate: Gate, project: Repo, before: Snapshot, progress: Progress) ->
     # Such as `npm install` touching the lock file. That is no part of any ticket.
     linked.restore(gate.repo, before.tree, gate.snapshot(before).tree)
     if not trouble:
-        gate.store.save("set-up-for", gate.base.tree)
+        _mark(gate).write_text(gate.base.tree)
     return trouble

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from podium.engine import backlog_file, commands
 from podium.engine.journal import Journal
-from podium.engine.live import opened
+from podium.engine.live import Live, opened
 from podium.gates.settings import load_settings
 from podium.git import branch
 from podium.git.repo import Repo
@@ -26,7 +26,9 @@ class Teams:
     message: str
 
 
-def start(directory: Path, name: str, arguments: str, teams: Teams, owner: e.Owner | None) -> tuple[Repo, str]:
+def start(
+    directory: Path, name: str, arguments: str, teams: Teams, owner: e.Owner | None, *more: e.AnyEvent
+) -> tuple[Repo, str]:
     # Every command loads this module, and only this one needs the tools.
     from podium.engine import roles, squad_files
     from podium.engine.follow_up import follow_up
@@ -40,9 +42,9 @@ def start(directory: Path, name: str, arguments: str, teams: Teams, owner: e.Own
     repo = Repo.around(directory, create=True) if is_team else Repo.find(directory)
     settings = load_settings(repo.root)
     checks = () if is_team else find_checks(repo.root, settings)
-    is_headless = bool(owner and owner.lock)
-    mode, reason = _mode(command, flags, teams, is_headless)
-    if is_headless and command.options["workflow"] in e.BUILDS:
+    is_leadless = bool(owner and owner.lock)
+    mode, reason = _mode(command, flags, teams, is_leadless)
+    if is_leadless and command.options["workflow"] in e.BUILDS:
         flags["isolate"] = ""
     is_backlog = command.options["workflow"] == "backlog"
     if "from" in flags:
@@ -88,22 +90,20 @@ def start(directory: Path, name: str, arguments: str, teams: Teams, owner: e.Own
             earlier=earlier,
             instructions=instructions,
         )
-        id = Journal(repo.home).create(e.Started(spec))
+        id = Journal(repo.home).create(e.Started(spec), *([e.Owned(owner)] if owner else []), *more)
         with opened(repo, id) as live:
-            if owner:
-                live.append(e.Owned(owner))
             for agent in agents:
                 live.append(e.Launched(agent.step, agent.agent, agent.teammate or agent.agent))
     return repo, id
 
 
-def _mode(command: commands.Command, flags: dict[str, str], teams: Teams, is_headless: bool) -> tuple[e.Mode, str]:
+def _mode(command: commands.Command, flags: dict[str, str], teams: Teams, is_leadless: bool) -> tuple[e.Mode, str]:
     wanted = command.options["mode"]
     if wanted == "sequential":
         return "sequential", f"/{command.name} runs one step at a time"
     if "force-sequential" in flags:
         return "sequential", "--force-sequential was given"
-    if is_headless:
+    if is_leadless:
         return "team", "agents work side by side"
     if wanted == "parallel" and not teams.available:
         return "team", "subagents work side by side"
@@ -186,3 +186,13 @@ def is_attended(run: Run) -> bool:
 
 def is_interrupted(run: Run) -> bool:
     return bool(run.owner and not run.ending and not is_attended(run))
+
+
+def require_free(live: Live, taker: e.Owner | None) -> None:
+    """A session can give up a paused run and stop its agents. To or from a headless host, every step has to be over."""
+    run, owner = live.run, live.run.owner
+    if not (taker and owner and is_attended(run)) or owner.pid == taker.pid or owner.session == taker.session != "":
+        return
+    if live.status == "running" or owner.lock or (taker.lock and run.attempts):
+        who = "`podium run`" if owner.lock else "Another session"
+        raise UserError(f"{who} is driving run {run.id}. Close it, or run `podium pause` and let its steps end.")

@@ -125,7 +125,7 @@ def status_of(live: Live) -> Status:
         status=live.status,
         reason=run.ending.reason if run.ending else live.pause_reason,
         interrupted=is_interrupted(run),
-        headless=run.is_headless,
+        headless=run.is_leadless,
         delay=Delay(run.delay.until, run.delay.reason) if run.delay and live.status == "running" else None,
         began=run.began,
         ended=run.ended,

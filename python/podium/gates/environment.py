@@ -17,6 +17,7 @@ _WITHHELD = re.compile(r"GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJEC
 _INCIDENTAL = re.compile(
     r"(?:CLAUDE|ANTHROPIC_|TMUX|TERM|ITERM|SSH_|GIT_|OTEL_|XDG_SESSION).*|(?i:.*_proxy)"
     r"|_|PWD|OLDPWD|SHLVL|SHELL|COLUMNS|LINES|COLORTERM|STY|WINDOW|WINDOWID|GPG_TTY|AI_AGENT|TRACEPARENT|TMPDIR"
+    r"|BASH_MAX_TIMEOUT_MS|NoDefaultCurrentDirectoryInExePath"
 )
 # Where npm, pnpm and yarn list what they have installed.
 _INSTALL_RECORDS = (".package-lock.json", ".modules.yaml", ".pnpm/lock.yaml", ".yarn-integrity", ".yarn-state.yml")

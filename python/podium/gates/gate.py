@@ -29,6 +29,8 @@ class Gate(Bench):
     """Whether the checks that are kept for the end run too."""
     added: tuple[Check, ...] = ()
     """The checks that the base lacks, which no edit to their settings can have weakened."""
+    is_own: bool = False
+    """Whether the run made the checkout, so that no change to its surroundings can explain a failure away."""
 
     @property
     def baseline(self) -> Baseline:
@@ -68,7 +70,7 @@ class Gate(Bench):
                         again, after, edited = self.run(suspects, (), after, progress, is_output, receipt.rewritten)
                         receipt = replace(jitter.blanked(receipt, again), tree=again.tree, rewritten=again.rewritten)
                 if not edited:
-                    receipt = _with_flaky(receipt, earlier)
+                    receipt = _with_flaky(receipt, self.store.latest(self.key(before)) if self.is_own else earlier)
                     self.store.file(receipt, self.key(before), self.key(after))
                     return self._assess(receipt)
                 rewrites = receipt.rewritten
@@ -82,6 +84,11 @@ class Gate(Bench):
         if receipt and set(self.wanted(receipt.tree)) <= {result.check for result in receipt.results}:
             return self._assess(receipt)
         return None
+
+    def forget(self) -> None:
+        """Which receipts fit which files, but for the base's."""
+        for key in self.store.folder.glob("files-*"):
+            key.unlink()
 
     def cases(self, assessment: Assessment) -> list[Case]:
         receipt = self.store.receipt(assessment.receipt) if assessment.receipt else None

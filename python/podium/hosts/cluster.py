@@ -1,10 +1,11 @@
 """An executor that has a Dask cluster do each step.
 
-A step leaves as its job, a git bundle of its files, and its worktree's receipts. The worker rebuilds the worktree, sets
-it up, does the step, and sends the same back. It keeps nothing but the history, so any worker can repeat a step.
+A step leaves as its job, a git bundle of its files, and its worktree's receipts. The worker rebuilds the worktree, does
+the step, and sends the same back. No step depends on what a worker has kept, so any worker can repeat one.
 """
 
-import tempfile
+import dataclasses
+import shutil
 import time
 import uuid
 from collections.abc import Callable, Mapping
@@ -17,17 +18,16 @@ import distributed
 import msgspec
 from msgspec.structs import replace
 
-from podium.engine import set_up
-from podium.engine.checking import Order
+from podium.engine.checking import CheckOrder
 from podium.engine.effects import claim_outputs
-from podium.gates import ignored
+from podium.gates import ignored, made
 from podium.gates.provision import copied
-from podium.git import bundle, linked
+from podium.git import aside, bundle, linked, snapshot
 from podium.git.repo import Repo
+from podium.git.survey import split
 from podium.git.worktree import DEEPEN, is_shallow
 from podium.hosts.claude.registration import version
-from podium.hosts.headless.jobs import CUT_SHORT, Job, Note, Outcome, Wire
-from podium.model.checks import Assessment, Problem
+from podium.hosts.headless.jobs import STOPPED, Failure, Job, Note, Outcome, Wire
 from podium.model.errors import UserError
 from podium.model.locks import locked
 from podium.model.settings import Settings
@@ -36,8 +36,18 @@ from podium.model.text import line, some
 T = TypeVar("T")
 Perform = Callable[[Job, Wire], Outcome]
 POLL_SECONDS = 0.2
+MOST_STRAYS = 200
+GRACE_SECONDS = 30
+"""For a step that is told to stop."""
 PATIENCE_SECONDS = 600
 """For a cluster that has lost all its workers."""
+
+
+class Source(NamedTuple):
+    """The project as workers clone it. The name is the run's alone, since a clone comes to hold its receipts."""
+
+    name: str
+    commit: str
 
 
 class Parcel(NamedTuple):
@@ -62,53 +72,58 @@ class Cluster(ThreadPoolExecutor):
             raise UserError(f"Cannot use the cluster at {line(address)}: {line(str(error))}. {needs}") from None
         if others := [worker for worker, found in versions.items() if found != version()]:
             raise UserError(f"{needs} These lack it: {some(others)}.")
-        self.start = repo.resolve("HEAD") or ""
+        self.source = Source(f"podium-{uuid.uuid4().hex}", repo.resolve("HEAD") or "")
         # A task of its own, so that it goes to each worker once, and the scheduler can replace a lost copy.
-        self.history = self.client.submit(bytes, bundle.of_history(repo, self.start), pure=False)
+        self.history = self.client.submit(bytes, bundle.of_history(repo, self.source.commit), pure=False)
 
     def submit(self, fn: Any, /, *arguments: Any, **_: Any) -> Any:
         return super().submit(self._send_away, fn, *arguments)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         super().shutdown(wait, cancel_futures=cancel_futures)
+        with suppress(Exception):  # otherwise the clones go when their workers do
+            self.client.run(_forget, self.source)
         self.client.close()
 
     def _send_away(self, perform: Perform, job: Job, wire: Wire) -> Outcome:
-        order, name = job.order, f"podium-{job.step}-{uuid.uuid4().hex}"
-        sent = _pack(order, self.start, job.part.brief if job.part else "")
+        order, key = job.order, f"podium-{job.step}-{uuid.uuid4().hex}"
+        sent = _pack(order, self.source.commit, job.agent.brief if job.agent else "")
         try:
-            notes, cut = distributed.Queue(name, self.client), distributed.Event(name, self.client)
-            task = self.client.submit(_at_worker, perform, job, sent, self.start, self.history, name, key=name)
-            answer = self._await(task, notes, cut, wire)
+            task = self.client.submit(_at_worker, perform, job, sent, self.source, self.history, key, key=key)
+            if not self._await(task, wire):
+                return STOPPED
+            outcome, returned = task.result()
+        except distributed.KilledWorker:
+            return Outcome(failure=Failure("every worker that took it died", "step"))
         except (OSError, CancelledError) as error:
-            raise UserError(f"The cluster is out of reach ({type(error).__name__}). Everything is kept.") from None
-        if not answer:
-            return CUT_SHORT
-        outcome, returned = answer
+            raise UserError(f"The cluster failed or is out of reach: {line(repr(error))}") from None
         bundle.take_in(order.project, returned.bundle)
         if order.site.isolated:
-            _file(order, returned.records)
+            _store(order, returned.records)
             if returned.tree != sent.tree:
+                ref = f"refs/podium/{job.step.replace('.', '/', 1)}.returned"
+                snapshot.keep(order.project, dataclasses.replace(order.site.base, tree=returned.tree), ref)
                 linked.rewrite(order.gate.repo, sent.tree, returned.tree, order.site.base.head or "")
         return outcome
 
-    def _await(self, task: Any, notes: Any, cut: Any, wire: Wire) -> tuple[Outcome, Parcel] | None:
-        staffed = time.monotonic()
+    def _await(self, task: Any, wire: Wire) -> bool:
+        """Relay between the task and the driver. False if it was told to stop, and has not answered."""
+        notes, stop = distributed.Queue(task.key), distributed.Event(task.key)
+        staffed = wanted = time.monotonic()
         while True:
             with suppress(TimeoutError):
                 distributed.wait(task, POLL_SECONDS)
-            is_done = task.done()
+            is_done, now = task.done(), time.monotonic()
             for note in notes.get(batch=True):
                 wire.send(msgspec.json.decode(note, type=Note))
-            if is_done:
-                return task.result()  # type: ignore[no-any-return]
-            if wire.is_cut():
-                cut.set()
-            if self.client.nthreads():
-                staffed = time.monotonic()
-            elif wire.is_cut():
-                return None
-            elif time.monotonic() - staffed > PATIENCE_SECONDS:
+            if is_done or now - wanted > GRACE_SECONDS:
+                return bool(is_done)
+            if wire.is_stopped():
+                stop.set()
+            else:
+                wanted = now
+            staffed = now if self.client.nthreads() else staffed
+            if now - staffed > PATIENCE_SECONDS:
                 raise UserError("The cluster has no workers. Start some, or resume with `--scheduler local`.")
 
 
@@ -116,62 +131,66 @@ def _require_portable(repo: Repo, settings: Settings) -> None:
     """Without these, tests would fail on the base too, and so pass for old failures."""
     if files := copied(repo.root, settings):
         raise UserError(f"Files under `copy` never leave this machine ({some(files)}). Have `setup` provide them.")
-    if (repo.root / ".gitmodules").exists() and not settings.setup:
-        raise UserError("Submodules are not sent to workers. Have `setup` fetch them.")
+    is_partial = (repo.root / ".gitmodules").exists() or linked.filtered(repo, split(repo.git("ls-files", "-z")))
+    if is_partial and not settings.setup:
+        raise UserError("Submodules and filtered files, as of Git LFS, are not sent to workers. Have `setup` get them.")
     if is_shallow(repo):
         raise UserError(f"Workers need the project's history. {DEEPEN}, then retry.")
 
 
 def _at_worker(
-    perform: Perform, job: Job, sent: Parcel, start: str, history: bytes, name: str
+    perform: Perform, job: Job, sent: Parcel, source: Source, history: bytes, key: str
 ) -> tuple[Outcome, Parcel]:
     worker = distributed.get_worker()
-    notes, cut = distributed.Queue(name), distributed.Event(name)
+    notes, stop = distributed.Queue(key), distributed.Event(key)
     # Dask cannot stop a task. It only marks one whose caller has gone.
     wire = Wire(
         lambda note: notes.put(msgspec.json.encode(note)),
-        lambda: worker.state.tasks[name].state == "cancelled" or cut.is_set(),
+        lambda: worker.state.tasks[key].state == "cancelled" or stop.is_set(),
     )
-    home, lock = job.order, Path(worker.local_directory, "podium.lock")
-    with tempfile.TemporaryDirectory(dir=worker.local_directory, ignore_cleanup_errors=True) as scratch:
-        root, head = Path(scratch, Path(home.site.directory).name).resolve(), home.site.base.head or ""
-        with locked(lock):
-            project = bundle.as_clone(history, start, lock.with_name(f"podium-{start}").resolve())
-            bundle.take_in(project, sent.bundle)
-            linked.rewrite(linked.cut(project, root, head), head, sent.tree, head)
-        site = replace(home.site, directory=str(root), isolated=True)
-        order = replace(home, root=str(project.root), common=str(project.common), site=site)
-        places = {str(home.gate.store.folder): str(order.gate.store.folder), home.site.directory: str(root)}
-        back = {there: here for here, there in places.items()}
-        try:
-            _file(order, {path: _moved(content, places) for path, content in sent.records.items()})
-            outcome = _in_place(perform, Job(job.step, order, job.part and _retold(job.part, places)), wire)
-            returned = _pack(order, head)
-        finally:
-            with locked(lock):
-                linked.remove(project, root)
-    records = {path: _moved(content, back) for path, content in returned.records.items()}
+    home, folder = job.order, Path(worker.local_directory, source.name).resolve()
+    root, head = folder / key / Path(home.site.directory).name, home.site.base.head or ""
+    with locked(folder / "lock"):
+        project = bundle.as_clone(history, source.commit, folder / "project")
+        bundle.take_in(project, sent.bundle)
+        linked.rewrite(linked.cut(project, root, head), head, sent.tree, head)
+    site = replace(home.site, directory=str(root), isolated=True)
+    order = replace(home, root=str(project.root), common=str(project.common), site=site)
+    places = {str(home.gate.store.folder): str(order.gate.store.folder), home.site.directory: str(root)}
+    back = {there: here for here, there in places.items()}
+    try:
+        _store(order, {name: _moved(content, places) for name, content in sent.records.items()})
+        outcome = perform(Job(job.step, order, job.agent and _with_paths(job.agent, places)), wire)
+        outcome = replace(outcome, rescued=_rescue(order) if order.adopt else ())
+        returned = _pack(order, head)
+    finally:
+        with locked(folder / "lock"):
+            linked.remove(project, root)
+    records = {name: _moved(content, back) for name, content in returned.records.items()}
     # Another step may have written newer ones meanwhile.
-    records = {path: content for path, content in records.items() if content != sent.records.get(path)}
-    return _retold(outcome, back), returned._replace(records=records)
+    records = {name: content for name, content in records.items() if content != sent.records.get(name)}
+    return _with_paths(outcome, back), returned._replace(records=records)
 
 
-def _in_place(perform: Perform, job: Job, wire: Wire) -> Outcome:
-    order, gate = job.order, job.order.gate
-    # The base's check sets the worktree up itself, and a planner only reads.
-    if not order.on_base and ignored.is_watched(gate.store):
-        trouble = set_up.again(gate, order.project, order.site.last, lambda _: None)
-        if trouble and not job.part:
-            problem = Problem("setup", trouble)
-            return Outcome(assessment=Assessment("failed", order.site.last.tree, "", problems=(problem,)))
-    outcome = perform(job, wire)
-    if order.adopt:
-        claim_outputs(gate)
-        ignored.save(gate.repo.root, ignored.new(gate.store, ignored.sources(gate.repo)), gate.store.folder / "ignored")
-    return outcome
+def _rescue(order: CheckOrder) -> tuple[str, ...]:
+    """Put by what the agent made and git will not carry. No receipt that may rest on it can then stand."""
+    gate = order.gate
+    claim_outputs(gate)
+    carried = split(gate.repo.git("ls-tree", "-rz", "--name-only", gate.snapshot(order.site.last, adopt=True).tree))
+    strays, folder = sorted(set(made.by_others(gate.store)).difference(carried)), gate.store.folder / "strays"
+    kept = [path for path in strays[:MOST_STRAYS] if not aside.is_huge(aside.fingerprint(gate.repo.root, path))]
+    ignored.save(gate.repo.root, kept, folder)
+    if strays:
+        gate.forget()
+    lost = [path for path in strays if path not in kept]
+    return (*(str(folder / path) for path in kept), *([f"Too large or too many to keep: {some(lost)}"] if lost else []))
 
 
-def _pack(order: Order, known: str, brief: str | None = None) -> Parcel:
+def _forget(source: Source, dask_worker: Any) -> None:
+    shutil.rmtree(Path(dask_worker.local_directory, source.name), ignore_errors=True)
+
+
+def _pack(order: CheckOrder, known: str, brief: str | None = None) -> Parcel:
     """`known` is a commit that the other side has. On the way out, only the logs that the `brief` names go along."""
     gate, site = order.gate, order.site
     tree = gate.snapshot(site.last, adopt=order.adopt).tree
@@ -183,7 +202,7 @@ def _pack(order: Order, known: str, brief: str | None = None) -> Parcel:
     return Parcel(tree, bundle.of_trees(order.project, trees, site.base.head or "", known), records)
 
 
-def _file(order: Order, records: Mapping[tuple[bool, str], bytes]) -> None:
+def _store(order: CheckOrder, records: Mapping[tuple[bool, str], bytes]) -> None:
     store = order.gate.store
     for (is_shared, name), content in records.items():
         if Path(name).is_absolute() or ".." in Path(name).parts:
@@ -197,5 +216,5 @@ def _moved(content: bytes, places: Mapping[str, str]) -> bytes:
     return content
 
 
-def _retold(value: T, places: Mapping[str, str]) -> T:
+def _with_paths(value: T, places: Mapping[str, str]) -> T:
     return msgspec.json.decode(_moved(msgspec.json.encode(value), places), type=type(value))

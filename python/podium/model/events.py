@@ -212,9 +212,9 @@ class Delayed(Event, frozen=True):
 
 
 class Unasked(Event, frozen=True):
-    """Nobody was there to ask, so a question took its default, or a call was refused."""
+    """Nobody was there to ask, so a question took its default, a call was refused, or a stray file was put by."""
 
-    topic: Literal["question", "permission"]
+    topic: Literal["question", "permission", "file"]
     text: str
 
 

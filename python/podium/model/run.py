@@ -151,7 +151,7 @@ class Run:
         return sum(known) if known else None
 
     @property
-    def is_headless(self) -> bool:
+    def is_leadless(self) -> bool:
         return bool(self.owner and self.owner.lock)
 
     def result(self, step: str, kind: type[T]) -> T | None:

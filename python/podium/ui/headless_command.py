@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib.util
-import logging
 import math
 import os
 import re
@@ -14,7 +13,8 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import click
 
-from podium.engine.live import Live
+from podium.engine.live import Live, opened
+from podium.engine.offer import offer
 from podium.model.errors import UserError
 from podium.model.places import PLUGIN_ROOT
 from podium.ui.inbox import TaskCommand, file_option, text_of
@@ -66,31 +66,35 @@ def headless_options(command: F) -> F:
 @headless_options
 @click.argument("command")
 @click.argument("words", nargs=-1, metavar="[FLAG]... [--] TASK")
-def run(file: Path | None, command: str, words: tuple[str, ...], **wishes: Any) -> None:
+def run(file: Path | None, command: str, words: tuple[str, ...], **options: Any) -> None:
     """Run a slash command with no lead and nobody watching. Exits 0 if verified or done, 1 if not, 3 if paused."""
-    _require_extra(wishes["scheduler"])
+    _require_extra(options["scheduler"])
     from podium.hosts.headless import host
 
     with text_of(file, optional=True) as text:
         arguments = " ".join([*words, text])
-        _attend(lambda show: host.run(Path.cwd(), command, arguments, host.Wishes(**wishes), show))
+        _attend(lambda show: host.run(Path.cwd(), command, arguments, host.Options(**options), show))
 
 
-def go_on(live: Live, words: str, wishes: dict[str, Any]) -> None:
-    _require_extra(wishes["scheduler"] or live.run.terms.scheduler)
+def go_on(live: Live, words: str, options: dict[str, Any]) -> None:
+    _require_extra(options["scheduler"] or live.run.terms.scheduler)
     from podium.hosts.headless import host
 
-    _attend(lambda show: host.resume(live, words, host.Wishes(**wishes), show))
+    _attend(lambda show: host.resume(live, words, host.Options(**options), show))
 
 
 def _attend(drive: Callable[[Show], Live]) -> NoReturn:
-    from podium.engine.live import opened
-    from podium.engine.offer import offer
+    import logging
+
     from podium.ui.progress import progress
 
     logging.disable(logging.ERROR)  # the SDK and Dask log with a traceback what they then raise
-    with progress() as show:
-        live = drive(show)
+    try:
+        with progress() as show:
+            live = drive(show)
+    except KeyboardInterrupt:  # before the first step, or for the second time
+        click.echo("Interrupted. If the run has begun, `podium resume` goes on with it.")
+        raise SystemExit(EXIT["paused"]) from None
     with opened(live.repo, live.run.id) as live:
         due = offer(live)
     click.echo(f"Run {live.run.id} goes on in another session." if due.status == "running" else due.say)

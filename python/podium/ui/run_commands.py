@@ -37,7 +37,7 @@ def _print_next(live: Live, *, again: bool = True) -> None:
 
 def _print_result(live: Live) -> None:
     """These commands are typed by people too, who want no JSON."""
-    if sys.stdout.isatty() or live.run.is_headless:
+    if sys.stdout.isatty() or live.run.is_leadless:
         from podium.views.status_page import describe
 
         click.echo(live.run.ending.summary if live.run.ending else describe(live))
@@ -98,7 +98,7 @@ def tell(file: Path | None, run: str | None) -> None:
     """Add the user's words to a run, from standard input. They outrank the plan."""
     with text_of(file) as words, _open(run) as live:
         live.tell(words)
-        _print_result(live) if live.run.is_headless else _print_next(live, again=False)
+        _print_result(live) if live.run.is_leadless else _print_next(live, again=False)
 
 
 @click.command()
@@ -116,7 +116,7 @@ def pause(run: str | None) -> None:
 @click.option("--headless", is_flag=True, help="Take the run over from its session, and go on without a lead.")
 @headless_options
 @run_argument
-def resume(file: Path | None, headless: bool, run: str | None, **wishes: Any) -> None:
+def resume(file: Path | None, headless: bool, run: str | None, **options: Any) -> None:
     """Go on with a paused, stuck or interrupted run, with the user's words if --file has some.
 
     In a shell, a run whose session is gone goes on as under `podium run`, as does one given any of its options.
@@ -126,15 +126,15 @@ def resume(file: Path | None, headless: bool, run: str | None, **wishes: Any) ->
     with text_of(file, optional=True) as words:
         with _open(run) as live:
             live.require_live()
-            is_orphan = not Session.current() and (live.run.is_headless or is_interrupted(live.run))
-            if not (headless or is_orphan or any(wishes.values())):
+            is_orphan = not Session.current() and (live.run.is_leadless or is_interrupted(live.run))
+            if not (headless or is_orphan or any(options.values())):
                 client.resume(live, Session.current(), words)
                 _print_result(live)
                 return
         # The lead may resume unprompted, and must not get project code run that way.
         if Session.current():
             raise UserError("To go on headless, run that command in a shell outside Claude Code.")
-        go_on(live, words, wishes)
+        go_on(live, words, options)
 
 
 @click.command()

@@ -265,7 +265,7 @@ class Loop:
         verification = self._start_gate("verification", to_verify)
         if review is None or verification is None:
             raise Waiting
-        if flow.run.mode == "team" and not flow.run.is_headless:
+        if flow.run.mode == "team" and not flow.run.is_leadless:
             flow.say("Parallel execution complete. Merging results...")
         return judged(review=review, verification=verification)
 

@@ -22,7 +22,7 @@ def banner(run: Run) -> list[str]:
     is_planned = "quick" in spec.flags or spec.tickets or not spec.task
     if spec.workflow == "arena":
         layout = [f"Rounds: {spec.flags.get('rounds', ROUNDS)} at most"]
-    elif run.is_headless:
+    elif run.is_leadless:
         layout = []
     elif run.mode == "team":
         layout = [
@@ -77,7 +77,7 @@ def implementation(iteration: int, limit: int, feedback: Feedback) -> list[str]:
 
 def refusal(run: Run, key: str | None, denied: Sequence[str], work: Implementation) -> str:
     refused = f"{f'[{key}] ' if key else ''}Loid was refused permission to use {some(denied)}."
-    if not run.is_headless:
+    if not run.is_leadless:
         return f"{refused} Allow it, or accept edits."
     return f"{refused} Grant it with `--allow RULE` as you resume. He says: {line(work.summary, 600)}"
 
@@ -87,7 +87,7 @@ def judging(run: Run) -> tuple[list[str], list[str]]:
     if run.mode == "sequential":
         review = ["Implementation complete. Delegating to Lawliet for review..."]
         return review, ["Review complete. Delegating to Alphonse for verification..."]
-    if run.is_headless:
+    if run.is_leadless:
         return ["Implementation complete. Delegating to Lawliet for review, and to Alphonse for verification..."], []
     return [
         "Implementation complete. Now starting PARALLEL review and verification.",

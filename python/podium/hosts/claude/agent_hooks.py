@@ -38,20 +38,25 @@ def handle(payload: Payload, live: Live, step: str | None, tokens: dict[str, Tok
     return None
 
 
-def failed(live: Live, step: str, message: str, code: str = "", is_general: bool = False) -> None:
+def failed(live: Live, step: str, message: str, code: str = "") -> None:
     """The model's API failed. Where trying again would only fail again, the run waits."""
-    model = getattr(live.step(step), "model", None)
-    if model and code != "rate_limit" and _NO_SUCH_MODEL.search(message):
-        live.lose(step, f"{model} is not available, so the session's model stands in", counts=False)
-        live.append(Unavailable(model))
-    elif code in _LIMITS:
+    if code != "rate_limit" and replace_model(live, step, message):
+        return
+    if code in _LIMITS:
         live.lose(step, message, counts=False)
         live.pause(f"The model is out of reach: {line(message)}")
-    elif is_general:
-        live.lose(step, message, counts=False)
-        live.pause(f"Step {step} could not be done: {line(message, 600)}")
     else:
         live.lose(step, message)
+
+
+def replace_model(live: Live, step: str, message: str) -> bool:
+    """If the message says that the step's model is not to be had, have the step done without it."""
+    model = getattr(live.step(step), "model", None)
+    if not (model and _NO_SUCH_MODEL.search(message)):
+        return False
+    live.lose(step, f"{model} is not available, so the session's model stands in", counts=False)
+    live.append(Unavailable(model))
+    return True
 
 
 def _is_replaced(payload: Payload, live: Live, step: str | None) -> bool:

@@ -7,10 +7,9 @@ from pathlib import Path
 
 from podium.engine.journal import Journal
 from podium.engine.live import Live, opened
-from podium.engine.start import Teams, is_attended, start
+from podium.engine.start import Teams, require_free, start
 from podium.git.repo import Repo
 from podium.hosts.claude.session import Marker, Session
-from podium.model.errors import UserError
 from podium.model.events import Owned, Owner
 
 TEAMS_VARIABLE = "CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS"
@@ -67,10 +66,7 @@ def claim(live: Live, session: Session | None) -> None:
 
 
 def resume(live: Live, session: Session | None, words: str = "") -> None:
-    owner = live.run.owner
-    is_anothers = session and owner and owner.pid != session.pid and owner.session != session.id
-    if is_anothers and live.status == "running" and is_attended(live.run):
-        raise UserError(f"Another session is driving run {live.run.id}. Close it, or run `podium pause`, then retry.")
+    require_free(live, owner_of(session))
     live.resume(owner_of(session), words)
     claim(live, session)
 

@@ -3,12 +3,12 @@
 from typing import Any
 
 from podium.engine import briefs
-from podium.engine.checking import Order
+from podium.engine.checking import CheckOrder
 from podium.engine.live import Live
 from podium.hosts.claude import orders
 from podium.hosts.claude.guard import EDITORS
 from podium.hosts.headless import permissions
-from podium.hosts.headless.jobs import CHECK, Job, Part
+from podium.hosts.headless.jobs import CHECK, AgentJob, Job
 from podium.model import events as e
 from podium.model.run import Run
 from podium.workflows.actions import Ask, Step
@@ -18,10 +18,10 @@ ECHOED = 8000
 
 def job_of(live: Live, step: Step[Any], correction: str = "") -> Job:
     if not isinstance(step, Ask):
-        return Job(step.id, Order.of(live, step))
+        return Job(step.id, CheckOrder.of(live, step))
     run, terms = live.run, live.run.terms
     brief = briefs.read(live, step).replace(briefs.check_command(step), CHECK)
-    part = Part(
+    agent = AgentJob(
         role=step.role,
         definition=orders.agent_type(live, step),
         model=step.model,
@@ -35,7 +35,7 @@ def job_of(live: Live, step: Step[Any], correction: str = "") -> Job:
         max_cost=terms.max_cost and max(terms.max_cost - (run.dollars or 0), 0.0001),
         is_metered=bool(terms.max_cost or terms.max_tokens),
     )
-    return Job(step.id, Order.of(live, step), part)
+    return Job(step.id, CheckOrder.of(live, step), agent)
 
 
 def correction(message: str, error: Exception) -> str:

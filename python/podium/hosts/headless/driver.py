@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from podium.engine.intake import InvalidReport
+from podium.engine.journal import Journal
 from podium.engine.live import Live, opened
 from podium.engine.offer import lines_of, offer, unheard
 from podium.git.repo import Repo
@@ -28,14 +29,13 @@ Show = Callable[[Live, Sequence[str]], object]
 """Is given the run after each change, with the lines that the user has not had."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Flight:
     step: Step[Any]
     future: futures.Future[Outcome]
     began: float
-    cut: threading.Event
+    stop: threading.Event
     held: ExitStack
-    is_answered: bool = False
 
 
 class Driver:
@@ -52,6 +52,7 @@ class Driver:
     def drive(self) -> Live:
         """Whatever stops it, every job is stopped and filed first."""
         try:
+            self.lines.append(budget.in_words(Journal(self.repo.home).load(self.id).terms))
             while True:
                 self.bell.clear()
                 with opened(self.repo, self.id) as live:
@@ -82,7 +83,7 @@ class Driver:
 
     def _wind_down(self) -> Live:
         for flight in self.flights.values():
-            flight.cut.set()
+            flight.stop.set()
         futures.wait([flight.future for flight in self.flights.values()])
         with opened(self.repo, self.id) as live:
             self._take_in(live)
@@ -98,7 +99,6 @@ class Driver:
         while not self.inbox.empty():
             live.append(note := self.inbox.get())
             if isinstance(note, e.Conversed) and note.step in self.flights:
-                self.flights[note.step].is_answered = True
                 self.outage.answered(self.flights[note.step].began)
         for flight in landed:
             with flight.held:
@@ -114,6 +114,8 @@ class Driver:
             return
         for call in outcome.denied:
             live.append(e.Unasked("permission", f"{call}, in {id}"))
+        for path in outcome.rescued:
+            live.append(e.Unasked("file", line(path, 400)))
         if outcome.failure:
             self._fail(live, flight, outcome.failure)
         elif outcome.assessment:
@@ -127,9 +129,9 @@ class Driver:
 
     def _fail(self, live: Live, flight: _Flight, failure: Failure) -> None:
         id = flight.step.id
-        if failure.code == jobs.STOPPED or (flight.cut.is_set() and not failure.code):
+        if failure.cause == "stop" or (flight.stop.is_set() and failure.cause != "outage"):
             live.lose(id, "it was stopped", counts=False)
-        elif failure.code in outage.CODES:
+        elif failure.cause == "outage":
             live.lose(id, "the model was out of reach", counts=False)
             before = self.outage.until
             if not self.outage.strike(id, flight.began, time.time(), failure.resets_at):
@@ -137,10 +139,10 @@ class Driver:
             elif self.outage.until > before:
                 live.append(e.Delayed(self.outage.until, line(failure.reason)))
                 self.lines.append(f"Waiting until {clock(self.outage.until)}: {line(failure.reason)}")
-        else:
-            # What fails before the model has answered would fail for every ticket, and must not park them all.
-            is_general = not flight.is_answered or flight.future.exception() is not None
-            agent_hooks.failed(live, id, failure.reason, failure.code, is_general)
+        elif not agent_hooks.replace_model(live, id, failure.reason):
+            live.lose(id, failure.reason, counts=failure.cause == "step")
+            if failure.cause == "machine":
+                live.pause(f"Step {id} could not be done: {line(failure.reason, 600)}")
 
     def _move_on(self, live: Live) -> None:
         if live.run.owner == self.owner:
@@ -150,7 +152,7 @@ class Driver:
         reached = budget.reached(live.run)
         for id, flight in self.flights.items():
             if id not in live.run.attempts or "deadline" in reached or (reached and isinstance(flight.step, Ask)):
-                flight.cut.set()
+                flight.stop.set()
         if not self._is_on(live):
             return
         due = offer(live)
@@ -174,14 +176,14 @@ class Driver:
     def _start(self, live: Live, step: Step[Any]) -> None:
         job = casting.job_of(live, step, correction := self.corrections.pop(step.id, ""))
         self.lines += [] if correction else lines_of(live, step)
-        held, cut = ExitStack(), threading.Event()
+        held, stop = ExitStack(), threading.Event()
         if isinstance(step, Ask):
             live.start(step)
         else:
             held.enter_context(locked(live.lock_of(step.id)))
             live.append(e.Began(step.id, locked=True))
-        future = self.executor.submit(jobs.perform, job, jobs.Wire(self._send, cut.is_set))
-        self.flights[step.id] = _Flight(step, future, time.time(), cut, held)
+        future = self.executor.submit(jobs.perform, job, jobs.Wire(self._send, stop.is_set))
+        self.flights[step.id] = _Flight(step, future, time.time(), stop, held)
         future.add_done_callback(lambda _: self.bell.set())
 
     def _send(self, note: jobs.Note) -> None:
@@ -193,6 +195,6 @@ def _outcome_of(flight: _Flight) -> Outcome:
     try:
         return flight.future.result()
     except (UserError, OSError) as error:
-        return Outcome(failure=Failure(str(error)))
+        return Outcome(failure=Failure(str(error), "machine"))
     except Exception as error:
-        return Outcome(failure=Failure(f"{type(error).__name__}: {error}"))
+        return Outcome(failure=Failure(f"{type(error).__name__}: {error}", "machine"))

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from podium.engine import commands
 from podium.engine.live import Live, opened
-from podium.engine.start import Teams, is_attended, start
+from podium.engine.start import Teams, require_free, start
 from podium.gates.settings import load_settings
 from podium.git.repo import Repo
 from podium.hosts.headless import budget, permissions
@@ -22,6 +22,7 @@ from podium.hosts.headless.driver import Driver, Show
 from podium.model.errors import UserError
 from podium.model.events import Granted, Owned, Owner, Terms
 from podium.model.locks import locked
+from podium.model.run import Run
 from podium.model.settings import Settings
 
 HERE = "local"
@@ -29,7 +30,7 @@ FEWEST_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
-class Wishes:
+class Options:
     """The command line's options. What is not given stays as the run had it."""
 
     max_cost: float | None = None
@@ -41,10 +42,10 @@ class Wishes:
     unsandboxed_checks: bool = False
     scheduler: str | None = None
 
-    def over(self, old: Terms) -> Terms:
-        """All but the budget."""
+    def terms(self, run: Run | None) -> Terms:
+        old = run.terms if run else Terms()
         return replace(
-            old,
+            budget.renewed(old, run, self.max_cost, self.max_tokens, self.max_minutes),
             allow=tuple(dict.fromkeys((*old.allow, *self.allow))),
             permission_mode=self.permission_mode or old.permission_mode,
             untrusted=self.untrusted or old.untrusted,
@@ -52,33 +53,25 @@ class Wishes:
             scheduler=None if self.scheduler == HERE else self.scheduler or old.scheduler,
         )
 
-    def grant(self, live: Live, terms: Terms) -> None:
-        live.append(Granted(budget.renewed(live.run, terms, self.max_cost, self.max_tokens, self.max_minutes)))
 
-
-def run(directory: Path, command: str, arguments: str, wishes: Wishes, show: Show) -> Live:
-    repo, terms = Repo.find(directory), wishes.over(Terms())
+def run(directory: Path, command: str, arguments: str, options: Options, show: Show) -> Live:
+    repo, terms = Repo.find(directory), options.terms(None)
     definition = commands.load(command)
     definition.parse(arguments)
     settings = load_settings(repo.root)
     with _executor(repo, definition.options["workflow"], settings, terms) as executor, _ownership(repo) as owner:
-        _, id = start(directory, command, arguments, Teams(False, ""), owner)
-        with opened(repo, id) as live:
-            wishes.grant(live, terms)
+        _, id = start(directory, command, arguments, Teams(False, ""), owner, Granted(terms))
         return Driver(repo, id, owner, executor, _width(settings), show).drive()
 
 
-def resume(before: Live, words: str, wishes: Wishes, show: Show) -> Live:
-    repo, spec, terms = before.repo, before.run.spec, wishes.over(before.run.terms)
+def resume(before: Live, words: str, options: Options, show: Show) -> Live:
+    repo, spec, terms = before.repo, before.run.spec, options.terms(before.run)
     with _executor(repo, spec.workflow, spec.settings, terms) as executor, _ownership(repo) as owner:
         with opened(repo, before.run.id) as live:
-            if is_attended(live.run) and (live.run.is_headless or live.status == "running" or live.run.attempts):
-                raise UserError(
-                    f"Another process is driving run {live.run.id}. Run `podium pause`, let its steps end, then retry."
-                )
+            require_free(live, owner)
             live.resume(owner, words)
+            live.append(Granted(terms))
             live.append(Owned(owner))
-            wishes.grant(live, terms)
         return Driver(repo, live.run.id, owner, executor, _width(spec.settings), show).drive()
 
 

@@ -6,26 +6,27 @@ import sysconfig
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
-from podium.engine.checking import Order, result_of
+from podium.engine import set_up
+from podium.engine.checking import CheckOrder, result_of
 from podium.gates import output, process
 from podium.model.checks import Assessment
 from podium.model.events import Conversed, Spent
 from podium.model.places import PLUGIN_ROOT
 
 POLL_SECONDS = 0.05
-STOPPED = "stopped"
 CHECK = "<podium-check-command>"
 """Stands for that command in a brief, since only the machine that does the step can spell it."""
 
 Note = Conversed | Spent
 
 
-class Part(Struct, frozen=True, kw_only=True):
+class AgentJob(Struct, frozen=True, kw_only=True):
     """An agent's share of a job."""
 
     role: str
@@ -49,15 +50,15 @@ class Part(Struct, frozen=True, kw_only=True):
 
 class Job(Struct, frozen=True):
     step: str
-    order: Order
-    part: Part | None = None
+    order: CheckOrder
+    agent: AgentJob | None = None
     """None for a check."""
 
 
 class Failure(Struct, frozen=True):
     reason: str
-    code: str = ""
-    """The client's name for an API error, or STOPPED."""
+    cause: Literal["stop", "outage", "machine", "step"]
+    """What is wrong with the machine or the account would fail every ticket, and must not park them all."""
     resets_at: float | None = None
 
 
@@ -67,48 +68,66 @@ class Outcome(Struct, frozen=True, kw_only=True):
     failure: Failure | None = None
     denied: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    rescued: tuple[str, ...] = ()
+    """Copies of files that an agent left outside git, on another machine."""
 
 
 class Wire(NamedTuple):
     """Between a job at work and the run's driver."""
 
     send: Callable[[Note], object]
-    is_cut: Callable[[], bool]
+    is_stopped: Callable[[], bool]
 
 
-CUT_SHORT = Outcome(failure=Failure("it was stopped", STOPPED))
+STOPPED = Outcome(failure=Failure("it was stopped", "stop"))
 
 
 def perform(job: Job, wire: Wire) -> Outcome:
-    if wire.is_cut():
-        return CUT_SHORT
-    order = job.order.project.run_folder(job.order.run) / f"{job.step}.order"
-    order.parent.mkdir(parents=True, exist_ok=True)
-    order.write_bytes(msgspec.json.encode(job.order))
-    command = [*program(), "check", "--order", str(order)]
-    if job.part:
-        from podium.hosts.headless import agent
+    order, agent = job.order, job.agent
+    if wire.is_stopped():
+        return STOPPED
+    if not agent:
+        return _check(job.step, order, wire)
+    if order.site.isolated and set_up.is_lacking(order.gate):
+        done = _check(job.step, replace(order, only_set_up=True), wire)
+        if not done.assessment:
+            return done
+        for problem in done.assessment.problems:
+            if order.site.last.tree == order.site.base.tree:
+                return Outcome(failure=Failure(problem.detail, "machine"))
+            agent = replace(agent, sequel=f"{agent.sequel}\nThis checkout lacks its dependencies. {problem.detail}")
+    from podium.hosts.headless import sitting
 
-        return agent.play(job, job.part, command, wire)
-    return _check(job, order, shlex.join(command), wire)
+    return sitting.play(job, agent, _command(_written(job.step, order)), wire)
 
 
-def program() -> list[str]:
-    """This very Podium. A package has its dependencies already, and needs no pinned environment."""
+def _written(step: str, order: CheckOrder) -> Path:
+    path = order.project.run_folder(order.run) / f"{step}.order"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(msgspec.json.encode(order))
+    return path
+
+
+def _command(order: Path) -> list[str]:
+    """It runs this very Podium. A package has its dependencies already, and needs no pinned environment."""
     script = Path(sysconfig.get_path("scripts"), "podium")
     is_package = PLUGIN_ROOT.name == "podium_plugin" and script.exists()
-    return [str(script)] if is_package else ["sh", str(PLUGIN_ROOT / "scripts" / "podium")]
+    program = [str(script)] if is_package else ["sh", str(PLUGIN_ROOT / "scripts" / "podium")]
+    return [*program, "check", "--order", str(order)]
 
 
-def _check(job: Job, order: Path, command: str, wire: Wire) -> Outcome:
+def _check(step: str, order: CheckOrder, wire: Wire) -> Outcome:
     """In a process of its own, so that it can be stopped."""
-    result, log = result_of(order), order.with_suffix(".log")
+    path = _written(step, order)
+    result, log = result_of(path), path.with_suffix(".log")
     result.unlink(missing_ok=True)
-    with process.started(command, Path(job.order.site.directory), os.environ, log) as checking:
+    with process.started(shlex.join(_command(path)), Path(order.site.directory), os.environ, log) as checking:
         while checking.poll() is None:
-            if wire.is_cut():
-                return CUT_SHORT
+            if wire.is_stopped():
+                return STOPPED
             time.sleep(POLL_SECONDS)
     if result.exists():
         return Outcome(assessment=msgspec.json.decode(result.read_bytes(), type=Assessment))
-    return Outcome(failure=Failure(output.ending(log.read_text(errors="replace"), 1) or "its process was stopped"))
+    if checking.returncode in (1, 2):  # Podium has said why
+        return Outcome(failure=Failure(output.ending(log.read_text(errors="replace"), 1), "machine"))
+    return Outcome(failure=Failure("its process was killed", "step"))

@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-CODES = ("rate_limit", "server_error")
 DELAYS = (5, 10, 20, 40, 80, 160, 320, 640, 900, 900)
 """Seconds, where nothing says when the limit resets."""
 MOST_FOR_A_STEP = 30

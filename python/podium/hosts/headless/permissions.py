@@ -1,17 +1,17 @@
 """What a headless agent may do. The client applies the user's settings, and this adds only what a worktree needs."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from podium.hosts.claude import path_rules
-from podium.hosts.claude.preferences import Preferences
+from podium.hosts.claude.preferences import Preferences, settings_files
 from podium.model.errors import UserError
 from podium.model.events import WRITERS, Terms
 from podium.model.places import launcher
 from podium.model.text import line
 
-_FOR_PATHS = ("Read(", "Edit(")
 REFUSAL = (
     "This run is unattended, and the user's permissions do not cover that call. It is no fault in the code, and a "
     "variation will be refused too. Do without it if you can. If you cannot, name the refused call in your report."
@@ -21,12 +21,19 @@ REFUSAL = (
 def rules(project: Path, allow: Sequence[str]) -> dict[str, list[str]]:
     """A worktree has only the committed settings, and a rule for a path in the project does not cover its copy."""
     found = {"allow": list(allow)}
-    preferences, of_paths = Preferences(project), path_rules.restrictions(project)
+    preferences, bases, of_paths = Preferences(project), settings_files(project), path_rules.restrictions(project)
     for decision in ("deny", "ask"):
-        listed = [rules for rules in preferences.all("permissions", decision).values() if isinstance(rules, list)]
-        found[decision] = [str(rule) for rules in listed for rule in rules if not str(rule).startswith(_FOR_PATHS)]
+        listed = preferences.all("permissions", decision).items()
+        found[decision] = [
+            _anchored(str(rule), bases[file]) for file, rules in listed if isinstance(rules, list) for rule in rules
+        ]
         found[decision] += [f"{rule.tool}(./{rule.pattern})" for rule in of_paths if rule.decision == decision]
     return found
+
+
+def _anchored(rule: str, base: Path) -> str:
+    """One slash means the folder of the rule's own file."""
+    return re.sub(r"^(Read|Edit)\(/(?!/)", lambda found: f"{found[1]}(/{base}/", rule)
 
 
 def require_leave_to_check(project: Path, workflow: str, terms: Terms) -> None:

@@ -17,7 +17,7 @@ from podium.hosts.claude import arena_guard, guard
 from podium.hosts.claude.confinement import Confinement
 from podium.hosts.claude.payload import Agent, Answer, Payload
 from podium.hosts.headless import permissions
-from podium.hosts.headless.jobs import CHECK, CUT_SHORT, POLL_SECONDS, Failure, Job, Outcome, Part, Wire
+from podium.hosts.headless.jobs import CHECK, POLL_SECONDS, STOPPED, AgentJob, Failure, Job, Outcome, Wire
 from podium.hosts.headless.meter import Meter
 from podium.model.events import Conversed
 from podium.model.places import PLUGIN_ROOT
@@ -29,15 +29,21 @@ _FOR_A_LEAD = """AskUserQuestion CronCreate CronDelete CronList EnterPlanMode En
     Monitor ScheduleWakeup SendMessage TaskStop"""
 
 
-def play(job: Job, part: Part, check: Sequence[str], wire: Wire) -> Outcome:
-    return asyncio.run(_Sitting(job, part, check, wire).run())
+def play(job: Job, agent: AgentJob, check: Sequence[str], wire: Wire) -> Outcome:
+    if agent.session and sdk.get_session_info(agent.session, job.order.site.directory):
+        resumed = _Sitting(job, agent, check, wire, agent.session)
+        outcome = asyncio.run(resumed.run())
+        # The API may refuse a conversation that was cut short, and would do so every time.
+        if resumed.is_answered or not outcome.failure or outcome.failure.cause != "machine" or wire.is_stopped():
+            return outcome
+    return asyncio.run(_Sitting(job, agent, check, wire, None).run())
 
 
 class _Sitting:
-    def __init__(self, job: Job, part: Part, check: Sequence[str], wire: Wire) -> None:
-        self.job, self.part, self.check, self.wire = job, part, check, wire
+    def __init__(self, job: Job, agent: AgentJob, check: Sequence[str], wire: Wire, session: str | None) -> None:
+        self.job, self.agent, self.check, self.wire, self.session = job, agent, check, wire, session
         self.directory = job.order.site.directory
-        self.session = part.session if part.session and sdk.get_session_info(part.session, self.directory) else None
+        self.is_answered = False
         self.stderr: list[str] = []
         self.guarded: set[str | None] = set()
         """The calls that the guard refused, which no permission would allow."""
@@ -51,7 +57,7 @@ class _Sitting:
                 with watchdog(f"kill {int((await client.get_server_info() or {})['pid'])}"):
                     result = await self._converse(client)
         except sdk.ClaudeSDKError as error:
-            return Outcome(failure=Failure(f"Claude Code failed: {self.stderr[-1] if self.stderr else error}"))
+            return Outcome(failure=self._failure(f"Claude Code failed: {self.stderr[-1] if self.stderr else error}"))
         refused = [
             call for call in (result and result.permission_denials) or () if call["tool_use_id"] not in self.guarded
         ]
@@ -64,23 +70,23 @@ class _Sitting:
         )
 
     def _options(self) -> sdk.ClaudeAgentOptions:
-        part, order = self.part, self.job.order
-        fields, prompt = front_matter.read(PLUGIN_ROOT / "agents" / f"{part.definition}.md")
+        agent, order = self.agent, self.job.order
+        fields, prompt = front_matter.read(PLUGIN_ROOT / "agents" / f"{agent.definition}.md")
         own = [f"Read(/{order.project.home}/**)"]
-        own += [f"Bash({shlex.join(self.check[:-2])} *)"] if part.may_check else []
+        own += [f"Bash({shlex.join(self.check[:-2])} *)"] if agent.may_check else []
         return sdk.ClaudeAgentOptions(
             cwd=self.directory,
             system_prompt=prompt,
-            model=part.model,
+            model=agent.model,
             resume=self.session,
             disallowed_tools=[*fields["disallowedTools"].split(", "), *_FOR_A_LEAD.split()],
-            permission_mode=cast(sdk.PermissionMode, part.permission_mode),
-            settings=json.dumps({"permissions": part.rules | {"allow": [*part.rules["allow"], *own]}}),
-            setting_sources=["user"] if part.untrusted else None,
-            strict_mcp_config=part.untrusted,
-            can_use_tool=None if part.permission_mode == "bypassPermissions" else _refuse,
+            permission_mode=cast(sdk.PermissionMode, agent.permission_mode),
+            settings=json.dumps({"permissions": agent.rules | {"allow": [*agent.rules["allow"], *own]}}),
+            setting_sources=["user"] if agent.untrusted else None,
+            strict_mcp_config=agent.untrusted,
+            can_use_tool=None if agent.permission_mode == "bypassPermissions" else _refuse,
             hooks={"PreToolUse": [sdk.HookMatcher(guard.TOOLS, [self._before_tool])]},
-            max_budget_usd=part.max_cost,
+            max_budget_usd=agent.max_cost,
             # Otherwise `@path` in a diff would attach that file.
             verbatim_prompts=True,
             max_buffer_size=1 << 28,
@@ -98,11 +104,11 @@ class _Sitting:
         meter = Meter(client, self.job.step, self.wire.send)
         if self.session:
             await meter.zero()
-            await client.query(self.part.sequel or _GO_ON)
+            await client.query(self.agent.sequel or _GO_ON)
         else:
-            await client.query(f"{self.part.brief.replace(CHECK, shlex.join(self.check))}\n{self.part.sequel}")
+            await client.query(f"{self.agent.brief.replace(CHECK, shlex.join(self.check))}\n{self.agent.sequel}")
         listening = asyncio.create_task(self._listen(client, meter))
-        while not (listening.done() or self.wire.is_cut()):
+        while not (listening.done() or self.wire.is_stopped()):
             await asyncio.wait([listening], timeout=POLL_SECONDS)
         with suppress(TimeoutError):
             async with asyncio.timeout(GRACE_SECONDS):
@@ -116,10 +122,11 @@ class _Sitting:
         async for message in client.receive_response():
             match message:
                 case sdk.AssistantMessage(parent_tool_use_id=None):
-                    if not (self.last or message.error) and message.session_id:
+                    if not (self.is_answered or message.error) and message.session_id:
+                        self.is_answered = True
                         self.wire.send(Conversed(self.job.step, message.session_id))
                     self.last = message
-                case sdk.UserMessage() if self.part.is_metered:
+                case sdk.UserMessage() if self.agent.is_metered:
                     await meter.read()
                 case sdk.RateLimitEvent(rate_limit_info=limit):
                     self.resets_at = limit.resets_at if limit.status == "rejected" else None
@@ -133,10 +140,18 @@ class _Sitting:
             return result.result or ""
         if result and result.subtype == "error_max_budget_usd":
             blocks = self.last.content if self.last and result.stop_reason == "end_turn" else ()
-            return "".join(block.text for block in blocks if isinstance(block, sdk.TextBlock)) or CUT_SHORT.failure
+            return "".join(block.text for block in blocks if isinstance(block, sdk.TextBlock)) or STOPPED.failure
         if result and self.last and self.last.error:
-            return Failure(result.result or self.last.error, self.last.error, self.resets_at)
-        return Failure("; ".join((result and result.errors) or ["it ended without a message"]))
+            return self._failure(result.result or self.last.error, self.last.error)
+        return self._failure("; ".join((result and result.errors) or ["it ended without a message"]))
+
+    def _failure(self, reason: str, code: str = "") -> Failure:
+        if code in ("rate_limit", "server_error"):
+            return Failure(reason, "outage", self.resets_at)
+        if code == "authentication_failed":
+            reason += ". Log in with `claude`, or set ANTHROPIC_API_KEY."
+        is_general = code in ("authentication_failed", "billing_error") or not self.is_answered
+        return Failure(reason, "machine" if is_general else "step")
 
     async def _before_tool(self, fields: Any, call: str | None, _: sdk.HookContext) -> Any:
         if refusal := self._guard(Payload(fields)):
@@ -144,7 +159,7 @@ class _Sitting:
         return refusal or {}
 
     def _guard(self, payload: Payload) -> Answer | None:
-        agent, project = Agent(self.part.role, self.job.step), self.job.order.project
+        agent, project = Agent(self.agent.role, self.job.step), self.job.order.project
         if refusal := guard.inspect(payload, agent) or arena_guard.inspect(
             payload, agent, project.run_folder(self.job.order.run)
         ):

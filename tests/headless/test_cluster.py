@@ -156,7 +156,7 @@ def test_a_workers_set_up_can_be_stopped_and_its_failure_is_not_loids(night, clu
     process.terminate()
 
     assert "It was interrupted" in night.finish(process, code=3)
-    assert "could not be done: Set-up failed" in night.podium("resume", code=3)
+    assert ": Set-up failed" in night.podium("resume", code=3)
     assert night.steps() == []
 
 
@@ -181,7 +181,7 @@ def test_a_lost_scheduler_pauses_the_run(night, cluster):
     until(night.steps)
     cluster.scheduler.kill()
 
-    assert "The cluster is out of reach" in night.finish(process, code=3)
+    assert "is out of reach" in night.finish(process, code=3)
     assert "Traceback" not in night.log, night.log
     never.set()
 

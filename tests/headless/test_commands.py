@@ -184,6 +184,8 @@ def test_another_shell_can_steer_and_cancel(night):
         (("nonsense", "x"), "Unknown command"),
         (("orchestrate",), "The task is missing"),
         (("orchestrate", "--max-cots", "5", "x"), "Unknown flag --max-cots"),
+        (("backlog", "tickets.md", "--max-costs", "5"), "--max-costs is unknown, or comes after"),
+        (("orchestrate", "Add x", "--review-plan"), "comes after the task"),
         (("orchestrate", "--max-cost", "nan", "x"), "above 0"),
         (("orchestrate", "--allow", "npm test", "x"), "no permission rule"),
         (("orchestrate", "--scheduler", "tcp://127.0.0.1:1", "x"), "Only a backlog"),

@@ -51,7 +51,7 @@ def test_twenty_tickets_land_through_a_429_a_529_a_dropped_connection_and_a_kill
     process.kill()
     night.finish(process, -signal.SIGKILL)
     until(lambda: is_gone(children), 15)
-    assert "Interrupted. Go on with `podium resume r1`" in night.podium("status")
+    assert "Run r1 is interrupted" in night.podium("status")
 
     assert "20 of 20 tickets landed" in night.podium("resume")
     assert sorted(log(night.project)) == sorted(f"Add t{number}" for number in range(1, 21))
@@ -183,6 +183,21 @@ def test_an_interrupt_keeps_the_work_and_the_conversation(night, stop):
     never.set()
 
 
+def test_ctrl_c_stops_a_squad_at_once_however_often_it_is_pressed(night):
+    never = threading.Event()
+    night.project.write({"shop.py": "x = 1\n"})
+    night.cast.parts["inspect"] = lambda brief: [once(never, "")]
+    process = night.start("run", "team-review")
+    until(lambda: len(night.steps()) == 4)
+    for _ in range(3):
+        os.killpg(process.pid, signal.SIGINT)
+        time.sleep(0.02)
+
+    assert "It was interrupted" in night.finish(process, code=3)
+    assert "Traceback" not in night.log
+    never.set()
+
+
 def test_a_killed_run_takes_its_agents_and_checks_with_it(night):
     night.project.commit({".claude/podium.yaml": f"checks: {{test: touch {night.home}/began; sleep 600}}"})
     night.cast.parts["explore"] = lambda brief: [after(0.2, [call("Bash", command="ls")])]
@@ -227,8 +242,8 @@ def test_a_run_that_is_stopped_as_it_starts_has_its_budget(night):
 
 def test_a_limit_is_not_lifted_before_the_user_is_told_of_it_nor_a_driver_replaced(night):
     go_on = threading.Event()
-    night.cast.parts["implement"] = lambda brief: [once(go_on, sample.implement(brief)[0]), sample.DONE]
-    process = night.start(*QUICK, "--max-tokens", "100")
+    night.cast.parts["explore"] = lambda brief: [once(go_on, sample.EXPLORATION)]
+    process = night.start("run", "orchestrate", sample.TASK, "--max-tokens", "100")
     until(night.steps)
     night.podium("pause")
     shell, night.env = night.env, night.env | {"CLAUDE_PID": str(os.getpid()), "CLAUDE_CODE_SESSION_ID": "one"}

@@ -230,6 +230,17 @@ def test_a_route_and_a_deep_dive_show_their_agents(driver, command, agent):
     assert any(text.startswith(agent) and text.endswith("pending") for text in lines(driver))
 
 
+def test_the_judges_are_pending_again_while_loid_mends_what_one_of_them_found(driver):
+    fault = {"title": "Accents are lost", "severity": "high", "fix": "Keep them."}
+    driver.start("--quick")
+    driver.play(until="review")
+    driver.play(until="implement", review={"summary": "No.", "findings": [fault]})
+
+    phases = {phase["name"]: phase["state"] for phase in driver.json("status", "--json")["phases"]}
+
+    assert (phases["review"], phases["verification"]) == ("failed", "pending")
+
+
 def test_an_arena_shows_its_round(driver):
     driver.start("--rounds", "2", command="arena")
     driver.play(until="attack")

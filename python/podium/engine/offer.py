@@ -29,7 +29,7 @@ def offer(live: Live) -> Offer:
         # Only a question that the user has been shown can be answered.
         if shown := tuple(hold.id for hold in live.holds() if hold.reason in reason and hold.id not in run.announced):
             live.append(Announced(shown))
-        say = f"Podium run {run.id} is paused. {reason}\n{how_to_go_on(run.id, run.is_leadless)}"
+        say = f"Podium run {run.id} is paused. {reason}\n{how_to_go_on(live)}"
         return Offer("paused", reason, say, [], waiting)
     steps = [step for step in live.steps() if step.id not in run.attempts]
     if run.mode == "sequential":
@@ -39,10 +39,12 @@ def offer(live: Live) -> Offer:
     return Offer("running", None, "\n".join(lines), steps, waiting)
 
 
-def how_to_go_on(run: str, is_leadless: bool) -> str:
-    if is_leadless:
-        return f"Go on with `podium resume {run}` (give any answer first, with `podium tell`), or use `podium cancel`."
-    return "Go on with `/podium resume` (add your answer after it), or stop with `/podium cancel`."
+def how_to_go_on(live: Live) -> str:
+    if not live.run.is_leadless:
+        return "Go on with `/podium resume` (add your answer after it), or stop with `/podium cancel`."
+    is_asked = not live.run.paused and any(hold.wants != "a resume" for hold in live.holds())
+    answer = "Answer with: echo 'your words' | podium tell\n" if is_asked else ""
+    return f"{answer}Go on with `podium resume {live.run.id}`, or stop with `podium cancel`."
 
 
 def unheard(live: Live) -> dict[str, str]:

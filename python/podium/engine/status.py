@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from podium.engine.drift import Drift, drift_of
 from podium.engine.live import Live
+from podium.engine.offer import how_to_go_on
 from podium.engine.start import is_interrupted
 from podium.model import events as e
 from podium.model.checks import Assessment, Verdict
@@ -93,6 +94,7 @@ class Status(Struct, frozen=True, kw_only=True):
     interrupted: bool
     headless: bool
     delay: Delay | None
+    way_on: str
     began: float
     ended: float | None
     mode: str
@@ -127,6 +129,7 @@ def status_of(live: Live) -> Status:
         interrupted=is_interrupted(run),
         headless=run.is_leadless,
         delay=Delay(run.delay.until, run.delay.reason) if run.delay and live.status == "running" else None,
+        way_on="" if run.ending else how_to_go_on(live),
         began=run.began,
         ended=run.ended,
         mode=run.mode,
@@ -168,6 +171,8 @@ def _work(run: Run, step: Step[Any]) -> Work:
 
 def _state(run: Run, word: str) -> str:
     word = _WORDS.get(word, word)
+    if word == "busy" and is_interrupted(run):
+        return "stopped"
     return _AFTER_THE_END.get(word, word) if run.ending else word
 
 

@@ -29,6 +29,7 @@ from podium.git.worktree import DEEPEN, is_shallow
 from podium.hosts.claude.registration import version
 from podium.hosts.headless.jobs import STOPPED, Failure, Job, Note, Outcome, Wire
 from podium.model.errors import UserError
+from podium.model.events import Delayed
 from podium.model.locks import locked
 from podium.model.settings import Settings
 from podium.model.text import line, some
@@ -63,15 +64,14 @@ class Cluster(ThreadPoolExecutor):
     def __init__(self, address: str, repo: Repo, settings: Settings, width: int) -> None:
         super().__init__(width)
         _require_portable(repo, settings)
-        needs = f"The scheduler and every worker need Podium {version()}."
         try:
             self.client = distributed.Client(address)
-            versions = self.client.run(version, on_error="return")
-            versions["the scheduler"] = self.client.run_on_scheduler(version)
-        except Exception as error:  # Dask passes on another process's errors without their types
-            raise UserError(f"Cannot use the cluster at {line(address)}: {line(str(error))}. {needs}") from None
-        if others := [worker for worker, found in versions.items() if found != version()]:
-            raise UserError(f"{needs} These lack it: {some(others)}.")
+        except (OSError, ValueError) as error:
+            advice = "Check the address, or use `--scheduler local`."
+            raise UserError(f"No scheduler answers at {line(address)} ({line(str(error))}). {advice}") from None
+        if others := self._strangers():
+            raise UserError(f"The scheduler and its workers need Podium {version()}. These lack it: {some(others)}.")
+        self.is_empty = False
         self.source = Source(f"podium-{uuid.uuid4().hex}", repo.resolve("HEAD") or "")
         # A task of its own, so that it goes to each worker once, and the scheduler can replace a lost copy.
         self.history = self.client.submit(bytes, bundle.of_history(repo, self.source.commit), pure=False)
@@ -85,6 +85,12 @@ class Cluster(ThreadPoolExecutor):
             self.client.run(_forget, self.source)
         self.client.close()
 
+    def _strangers(self) -> list[str]:
+        versions = self.client.run(version, on_error="return") | {"the scheduler": None}
+        with suppress(Exception):  # Dask passes on another process's errors without their types
+            versions["the scheduler"] = self.client.run_on_scheduler(version)
+        return [name for name, found in versions.items() if found != version()]
+
     def _send_away(self, perform: Perform, job: Job, wire: Wire) -> Outcome:
         order, key = job.order, f"podium-{job.step}-{uuid.uuid4().hex}"
         sent = _pack(order, self.source.commit, job.agent.brief if job.agent else "")
@@ -96,7 +102,7 @@ class Cluster(ThreadPoolExecutor):
         except distributed.KilledWorker:
             return Outcome(failure=Failure("every worker that took it died", "step"))
         except (OSError, CancelledError) as error:
-            raise UserError(f"The cluster failed or is out of reach: {line(repr(error))}") from None
+            raise UserError(f"The cluster failed or is out of reach: {line(str(error), 120)}") from None
         bundle.take_in(order.project, returned.bundle)
         if order.site.isolated:
             _store(order, returned.records)
@@ -122,7 +128,11 @@ class Cluster(ThreadPoolExecutor):
                 stop.set()
             else:
                 wanted = now
-            staffed = now if self.client.nthreads() else staffed
+            if self.client.nthreads():
+                staffed, self.is_empty = now, False
+            elif not self.is_empty:
+                self.is_empty = True
+                wire.send(Delayed(time.time() + PATIENCE_SECONDS, "at the latest, for the cluster to have a worker."))
             if now - staffed > PATIENCE_SECONDS:
                 raise UserError("The cluster has no workers. Start some, or resume with `--scheduler local`.")
 
@@ -134,6 +144,9 @@ def _require_portable(repo: Repo, settings: Settings) -> None:
     is_partial = (repo.root / ".gitmodules").exists() or linked.filtered(repo, split(repo.git("ls-files", "-z")))
     if is_partial and not settings.setup:
         raise UserError("Submodules and filtered files, as of Git LFS, are not sent to workers. Have `setup` get them.")
+    is_locked = any((repo.root / name).exists() for name in ("uv.lock", "poetry.lock"))
+    if any(repo.root.glob("*/pyvenv.cfg")) and not (settings.setup or is_locked):
+        raise UserError("Your virtual environment is not sent to workers. Have `setup` make one.")
     if is_shallow(repo):
         raise UserError(f"Workers need the project's history. {DEEPEN}, then retry.")
 
@@ -162,6 +175,8 @@ def _at_worker(
         _store(order, {name: _moved(content, places) for name, content in sent.records.items()})
         outcome = perform(Job(job.step, order, job.agent and _with_paths(job.agent, places)), wire)
         outcome = replace(outcome, rescued=_rescue(order) if order.adopt else ())
+        if failure := outcome.failure:
+            outcome = replace(outcome, failure=replace(failure, reason=f"Worker {worker.address}: {failure.reason}"))
         returned = _pack(order, head)
     finally:
         with locked(folder / "lock"):

@@ -13,10 +13,12 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import click
 
+from podium.engine import commands
 from podium.engine.live import Live, opened
 from podium.engine.offer import offer
 from podium.model.errors import UserError
 from podium.model.places import PLUGIN_ROOT
+from podium.model.text import line
 from podium.ui.inbox import TaskCommand, file_option, text_of
 
 if TYPE_CHECKING:
@@ -67,13 +69,34 @@ def headless_options(command: F) -> F:
 @click.argument("command")
 @click.argument("words", nargs=-1, metavar="[FLAG]... [--] TASK")
 def run(file: Path | None, command: str, words: tuple[str, ...], **options: Any) -> None:
-    """Run a slash command with no lead and nobody watching. Exits 0 if verified or done, 1 if not, 3 if paused."""
+    """Run a slash command with no lead and nobody watching. Exits 0 if verified or done, 1 if not, 3 if paused.
+
+    COMMAND is team-orchestrate, orchestrate, backlog, arena, or a squad such as team-review. Its own flags, such as
+    --quick, come before the task. For example:
+
+    \b
+      podium run backlog tickets.md --max-cost 40 --allow 'Bash(npm test *)'
+      podium run team-orchestrate --quick 'Add a --json flag'
+    """
+    _refuse_stray_flags(command, words)
     _require_extra(options["scheduler"])
     from podium.hosts.headless import host
 
     with text_of(file, optional=True) as text:
         arguments = " ".join([*words, text])
         _attend(lambda show: host.run(Path.cwd(), command, arguments, host.Options(**options), show))
+
+
+def _refuse_stray_flags(command: str, words: tuple[str, ...]) -> None:
+    """A mistyped budget must not become a word of the task."""
+    head = words[: words.index("--")] if "--" in words else words
+    definition = commands.load(command)
+    _, task = definition.parse(" ".join(head), needs_task=False)
+    if stray := [word for word in head if re.fullmatch(r"--\w\S*", word) and word in task.split()]:
+        raise UserError(
+            f"{line(stray[0], 40)} is unknown, or comes after the task. Put `--` before a task that has such words. "
+            f"Usage: podium run {definition.name} {definition.hint}"
+        )
 
 
 def go_on(live: Live, words: str, options: dict[str, Any]) -> None:
@@ -92,7 +115,7 @@ def _attend(drive: Callable[[Show], Live]) -> NoReturn:
     try:
         with progress() as show:
             live = drive(show)
-    except KeyboardInterrupt:  # before the first step, or for the second time
+    except KeyboardInterrupt:  # before the first step
         click.echo("Interrupted. If the run has begun, `podium resume` goes on with it.")
         raise SystemExit(EXIT["paused"]) from None
     with opened(live.repo, live.run.id) as live:

@@ -31,6 +31,11 @@ def _open(run: str | None) -> AbstractContextManager[Live]:
     return client.open_run(Path.cwd(), Session.current(), run)
 
 
+def _require_id(command: str, run: str | None) -> None:
+    if run and not re.fullmatch(r"r\d+", run):
+        raise UserError(f"`podium {command}` takes only a run's id. Give your words with: echo 'words' | podium tell")
+
+
 def _print_next(live: Live, *, again: bool = True) -> None:
     click.echo(json.dumps(orders.handed_over(live, again=again), ensure_ascii=False))
 
@@ -96,9 +101,14 @@ def report(file: Path | None, step: str) -> None:
 @run_argument
 def tell(file: Path | None, run: str | None) -> None:
     """Add the user's words to a run, from standard input. They outrank the plan."""
+    _require_id("tell", run)
     with text_of(file) as words, _open(run) as live:
         live.tell(words)
-        _print_result(live) if live.run.is_leadless else _print_next(live, again=False)
+        if not live.run.is_leadless:
+            _print_next(live, again=False)
+        else:
+            way_on = f" Go on with `podium resume {live.run.id}`." if is_interrupted(live.run) else ""
+            click.echo(f"Run {live.run.id} has your words.{way_on}")
 
 
 @click.command()
@@ -121,8 +131,7 @@ def resume(file: Path | None, headless: bool, run: str | None, **options: Any) -
 
     In a shell, a run whose session is gone goes on as under `podium run`, as does one given any of its options.
     """
-    if run and not re.fullmatch(r"r\d+", run):
-        raise UserError("`podium resume` takes only a run's id. Give an answer with: echo 'your words' | podium tell")
+    _require_id("resume", run)
     with text_of(file, optional=True) as words:
         with _open(run) as live:
             live.require_live()

@@ -14,7 +14,7 @@ _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 _LOOKS = {
     **dict.fromkeys(("verified", "passed", "landed", "done", "closed"), ("✓", "green")),
     **dict.fromkeys(("running", "under way", "busy"), ("●", "cyan")),
-    **dict.fromkeys(("paused", "parked", "unverified", "stopped", "cancelled"), ("!", "yellow")),
+    **dict.fromkeys(("paused", "interrupted", "parked", "unverified", "stopped", "cancelled"), ("!", "yellow")),
     "failed": ("✗", "red"),
 }
 _AT_REST = ("·", "dim")

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field, replace
 
 from podium.engine.drift import Drift
 from podium.engine.live import Live
-from podium.engine.offer import how_to_go_on
 from podium.engine.status import Item, Outcome, Spending, Status, Work, status_of
 from podium.model.text import clock, count, duration, inert, line, some
 
@@ -77,9 +76,8 @@ def plain(status: Status, now: float, width: int, height: int) -> str:
 
 def lay_out(status: Status, now: float, width: int, height: int) -> Page:
     verb = "has" if status.status == "failed" else "is"
-    headline = line(
-        f"Run {status.run} {verb} {status.status}{_reservation(status)}: /{status.command} {status.task}", width
-    )
+    word = "interrupted" if status.interrupted and status.status == "running" else status.status
+    headline = line(f"Run {status.run} {verb} {word}{_reservation(status)}: /{status.command} {status.task}", width)
     subtitles = textwrap.wrap(", ".join(_facts(status, now)), width)
     notices = [
         (part, is_pressing)
@@ -89,7 +87,7 @@ def lay_out(status: Status, now: float, width: int, height: int) -> Page:
     ]
     sections = [_narrowed(section, width) for section in _sections(status, now)]
     room = height - 1 - len(subtitles) - len(notices) - bool(notices)
-    return Page(status.status, headline, subtitles, _shortened(sections, room), notices)
+    return Page(word, headline, subtitles, _shortened(sections, room), notices)
 
 
 def _reservation(status: Status) -> str:
@@ -117,9 +115,9 @@ def _notices(status: Status, now: float) -> Iterator[tuple[str, bool]]:
     if status.reason:
         yield _question(status.reason) if status.status == "paused" else line(status.reason, 300), True
     if status.status == "paused":
-        yield how_to_go_on(status.run, status.headless), False
+        yield status.way_on, False
     elif status.interrupted:
-        yield f"Interrupted. {how_to_go_on(status.run, True)}" if status.headless else _INTERRUPTED, True
+        yield status.way_on if status.headless else _INTERRUPTED, True
     elif status.delay and status.delay.until > now:
         yield f"Waiting until {clock(status.delay.until)}: {line(status.delay.reason)}", True
     if status.outcome:
@@ -206,7 +204,7 @@ def _tokens(spent: Spending, is_over: bool) -> Section:
         sums = spent.by_model.items()
         rows += [Row("all steps", detail=name, figure=f"{x.total:,}", rank=-spent.total) for name, x in sums]
     gap = f", and {len(spent.not_recorded)} of the steps {NOT_RECORDED}" if spent.not_recorded else ""
-    who = "the agents" if is_over else "agents that have finished"
+    who = "the agents" if is_over or spent.dollars is not None else "agents that have finished"
     cost = "" if spent.dollars is None else f", about ${spent.dollars:.2f}"
     return Section("Tokens", rows, f"{spent.total:,} by {who}{cost}{gap}")
 

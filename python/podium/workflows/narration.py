@@ -20,10 +20,11 @@ def banner(run: Run) -> list[str]:
     limit = spec.settings.max_iterations
     available, forced = spec.team_available, "force-sequential" in spec.flags
     is_planned = "quick" in spec.flags or spec.tickets or not spec.task
+    checks = f"Checks: {some([check.run for check in spec.checks if not check.withheld]) or 'none found'}"
+    if run.is_leadless:
+        return [f"Task: {line(spec.task) or 'attack this branch'}", checks, *spec.notices]
     if spec.workflow == "arena":
         layout = [f"Rounds: {spec.flags.get('rounds', ROUNDS)} at most"]
-    elif run.is_leadless:
-        layout = []
     elif run.mode == "team":
         layout = [
             "TEAM MODE ENABLED:",
@@ -39,7 +40,7 @@ def banner(run: Run) -> list[str]:
         f"Max Iterations: {limit}",
         f"Mode: {run.mode} (team_available={str(available).lower()}, force_sequential={str(forced).lower()})",
         *layout,
-        f"Checks: {some([check.run for check in spec.checks if not check.withheld]) or 'none found'}",
+        checks,
         *spec.notices,
         f"Current Phase: {'implementation' if is_planned else 'planning' if spec.earlier else 'exploration'}",
         f"Iteration: 1/{limit}",
@@ -79,7 +80,8 @@ def refusal(run: Run, key: str | None, denied: Sequence[str], work: Implementati
     refused = f"{f'[{key}] ' if key else ''}Loid was refused permission to use {some(denied)}."
     if not run.is_leadless:
         return f"{refused} Allow it, or accept edits."
-    return f"{refused} Grant it with `--allow RULE` as you resume. He says: {line(work.summary, 600)}"
+    advice = "To grant it, resume with a rule such as --allow 'Bash(npm *)'."
+    return f"{refused} He says: {line(work.summary, 600)}\n{advice}"
 
 
 def judging(run: Run) -> tuple[list[str], list[str]]:

@@ -10,7 +10,7 @@ from podium.model.text import section
 SHOWN = 20
 _TOPICS = {
     "question": ("Questions that took their defaults:", "Took its default"),
-    "permission": ("Permissions that were refused (`--allow RULE` grants one):", "Permission refused"),
+    "permission": ("Calls that were refused for want of permission:", "Permission refused"),
     "file": ("Files that agents left outside git on a worker, and that no check relied on:", "Left outside git"),
 }
 

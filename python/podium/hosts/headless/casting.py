@@ -32,7 +32,6 @@ def job_of(live: Live, step: Step[Any], correction: str = "") -> Job:
         rules=permissions.rules(live.repo.root, terms.allow),
         permission_mode=terms.permission_mode or ("acceptEdits" if step.role in EDITORS else "default"),
         untrusted=terms.untrusted,
-        max_cost=terms.max_cost and max(terms.max_cost - (run.dollars or 0), 0.0001),
         is_metered=bool(terms.max_cost or terms.max_tokens),
     )
     return Job(step.id, CheckOrder.of(live, step), agent)

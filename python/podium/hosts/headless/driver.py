@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent import futures
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,7 +52,7 @@ class Driver:
     def drive(self) -> Live:
         """Whatever stops it, every job is stopped and filed first."""
         try:
-            self.lines.append(budget.in_words(Journal(self.repo.home).load(self.id).terms))
+            self.lines.append(f"Run {self.id}. {budget.in_words(Journal(self.repo.home).load(self.id).terms)}")
             while True:
                 self.bell.clear()
                 with opened(self.repo, self.id) as live:
@@ -84,6 +84,9 @@ class Driver:
     def _wind_down(self) -> Live:
         for flight in self.flights.values():
             flight.stop.set()
+        if self.flights:
+            with suppress(OSError):  # the terminal may be gone
+                self.show(Live(self.repo, self.id), ["Stopping the steps that are under way..."])
         futures.wait([flight.future for flight in self.flights.values()])
         with opened(self.repo, self.id) as live:
             self._take_in(live)
@@ -97,7 +100,7 @@ class Driver:
     def _take_in(self, live: Live) -> None:
         landed = [flight for flight in self.flights.values() if flight.future.done()]
         while not self.inbox.empty():
-            live.append(note := self.inbox.get())
+            self._note(live, note := self.inbox.get())
             if isinstance(note, e.Conversed) and note.step in self.flights:
                 self.outage.answered(self.flights[note.step].began)
         for flight in landed:
@@ -105,6 +108,11 @@ class Driver:
                 self._file(live, flight)
             del self.flights[flight.step.id]
         live.advance()
+
+    def _note(self, live: Live, note: jobs.Note) -> None:
+        live.append(note)
+        if isinstance(note, e.Delayed):
+            self.lines.append(f"Waiting until {clock(note.until)}: {note.reason}")
 
     def _file(self, live: Live, flight: _Flight) -> None:
         id, outcome = flight.step.id, _outcome_of(flight)
@@ -137,12 +145,14 @@ class Driver:
             if not self.outage.strike(id, flight.began, time.time(), failure.resets_at):
                 live.pause(f"The model is still out of reach: {line(failure.reason)}")
             elif self.outage.until > before:
-                live.append(e.Delayed(self.outage.until, line(failure.reason)))
-                self.lines.append(f"Waiting until {clock(self.outage.until)}: {line(failure.reason)}")
-        elif not agent_hooks.replace_model(live, id, failure.reason):
-            live.lose(id, failure.reason, counts=failure.cause == "step")
-            if failure.cause == "machine":
-                live.pause(f"Step {id} could not be done: {line(failure.reason, 600)}")
+                self._note(live, e.Delayed(self.outage.until, line(failure.reason)))
+        elif agent_hooks.replace_model(live, id, failure.reason):
+            pass
+        elif failure.cause == "machine":
+            live.lose(id, "the run was paused", counts=False)
+            live.pause(f"Step {id} could not be done. {line(failure.reason, 600)}")
+        else:
+            live.lose(id, failure.reason)
 
     def _move_on(self, live: Live) -> None:
         if live.run.owner == self.owner:
@@ -153,16 +163,15 @@ class Driver:
         for id, flight in self.flights.items():
             if id not in live.run.attempts or "deadline" in reached or (reached and isinstance(flight.step, Ask)):
                 flight.stop.set()
+        if live.run.owner == self.owner and (news := unheard(live)):
+            self.lines += news.values()
+            live.append(e.Announced(tuple(news)))
         if not self._is_on(live):
             return
         due = offer(live)
-        news = unheard(live)
-        self.lines += news.values()
         steps = [step for step in due.waiting if step.id in self.corrections] + due.steps
         # A step that keeps failing is not the one to find out whether the model is back.
         steps.sort(key=lambda step: self.outage.failures[step.id])
-        if news:
-            live.append(e.Announced(tuple(news)))
         for step in steps:
             if self._may_start(step):
                 self._start(live, step)

@@ -1,5 +1,6 @@
 """Begin or take over a run with no lead, and drive it."""
 
+import itertools
 import os
 import signal
 import tempfile
@@ -95,11 +96,17 @@ def _executor(repo: Repo, workflow: str, settings: Settings, terms: Terms) -> Ab
 
 @contextmanager
 def _ownership(repo: Repo) -> Iterator[Owner]:
-    """During the block this process can own a run, and a signal to end is taken like Ctrl-C."""
+    """During the block this process can own a run. The first signal to end it is like Ctrl-C, and others wait."""
+    signals = itertools.count()
+
+    def interrupt(*_: object) -> None:
+        if not next(signals):
+            raise KeyboardInterrupt
+
     handlers: dict[int, Any] = {
-        number: signal.signal(number, signal.default_int_handler)
-        for number in (signal.SIGTERM, signal.SIGHUP)
-        if signal.getsignal(number) == signal.SIG_DFL  # under `nohup` it is not
+        number: signal.signal(number, interrupt)
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+        if signal.getsignal(number) != signal.SIG_IGN  # as it is under `nohup`
     }
     (repo.home / "hosts").mkdir(parents=True, exist_ok=True)
     try:

@@ -16,14 +16,14 @@ from podium.engine import set_up
 from podium.engine.checking import CheckOrder, result_of
 from podium.gates import output, process
 from podium.model.checks import Assessment
-from podium.model.events import Conversed, Spent
+from podium.model.events import Conversed, Delayed, Spent
 from podium.model.places import PLUGIN_ROOT
 
 POLL_SECONDS = 0.05
 CHECK = "<podium-check-command>"
 """Stands for that command in a brief, since only the machine that does the step can spell it."""
 
-Note = Conversed | Spent
+Note = Conversed | Delayed | Spent
 
 
 class AgentJob(Struct, frozen=True, kw_only=True):
@@ -43,7 +43,6 @@ class AgentJob(Struct, frozen=True, kw_only=True):
     """Permission rules, by their decision."""
     permission_mode: str
     untrusted: bool
-    max_cost: float | None
     is_metered: bool
     """Whether a budget needs to hear of its spending before it ends."""
 

@@ -21,6 +21,7 @@ class Meter:
         self._client, self._step, self._send = client, step, send
         self._sitting = uuid.uuid4().hex[:12]
         self._earlier: Usage = {}
+        self.is_broken = False
         self._read_at = -math.inf
 
     async def zero(self) -> None:
@@ -47,4 +48,5 @@ class Meter:
             answer = await self._client._query._send_control_request(request, 10)  # type: ignore[union-attr]
             return dict(answer["session"]["model_usage"])
         except Exception:
+            self.is_broken = True
             return {}

@@ -17,12 +17,13 @@ from podium.hosts.claude import arena_guard, guard
 from podium.hosts.claude.confinement import Confinement
 from podium.hosts.claude.payload import Agent, Answer, Payload
 from podium.hosts.headless import permissions
-from podium.hosts.headless.jobs import CHECK, POLL_SECONDS, STOPPED, AgentJob, Failure, Job, Outcome, Wire
+from podium.hosts.headless.jobs import CHECK, POLL_SECONDS, AgentJob, Failure, Job, Outcome, Wire
 from podium.hosts.headless.meter import Meter
 from podium.model.events import Conversed
 from podium.model.places import PLUGIN_ROOT
 
 GRACE_SECONDS = 10
+UNMETERED = "This version tells no spending while an agent works, so budgets are checked only between steps."
 _GO_ON = "You were cut short. Carry on from where you were, and end with your report."
 # A subagent is not given these either. They need a person, a team, or a session that goes on.
 _FOR_A_LEAD = """AskUserQuestion CronCreate CronDelete CronList EnterPlanMode EnterWorktree ExitPlanMode ExitWorktree
@@ -66,7 +67,7 @@ class _Sitting:
             message=ending if isinstance(ending, str) else "",
             failure=None if isinstance(ending, str) else ending,
             denied=tuple(dict.fromkeys(permissions.described(c["tool_name"], c["tool_input"]) for c in refused)),
-            warnings=tuple(text for text in self.stderr if text.startswith("Ignoring ")),
+            warnings=tuple(text for text in self.stderr if text.startswith(("Ignoring ", UNMETERED))),
         )
 
     def _options(self) -> sdk.ClaudeAgentOptions:
@@ -86,7 +87,6 @@ class _Sitting:
             strict_mcp_config=agent.untrusted,
             can_use_tool=None if agent.permission_mode == "bypassPermissions" else _refuse,
             hooks={"PreToolUse": [sdk.HookMatcher(guard.TOOLS, [self._before_tool])]},
-            max_budget_usd=agent.max_cost,
             # Otherwise `@path` in a diff would attach that file.
             verbatim_prompts=True,
             max_buffer_size=1 << 28,
@@ -110,13 +110,13 @@ class _Sitting:
         listening = asyncio.create_task(self._listen(client, meter))
         while not (listening.done() or self.wire.is_stopped()):
             await asyncio.wait([listening], timeout=POLL_SECONDS)
-        with suppress(TimeoutError):
-            async with asyncio.timeout(GRACE_SECONDS):
-                if not listening.done():
-                    with suppress(Exception):  # Ctrl-C has reached the client too, and it may be gone
-                        await client.interrupt()
-                return await listening
-        return None
+        # Ctrl-C reaches the client too, which then ends without answering this.
+        stopping = None if listening.done() else asyncio.create_task(_interrupt(client))
+        await asyncio.wait([listening], timeout=GRACE_SECONDS)
+        if stopping:
+            stopping.cancel()
+        self.stderr += [UNMETERED] if meter.is_broken and self.agent.is_metered else []
+        return None if listening.cancel() else listening.result()
 
     async def _listen(self, client: sdk.ClaudeSDKClient, meter: Meter) -> sdk.ResultMessage | None:
         async for message in client.receive_response():
@@ -138,9 +138,6 @@ class _Sitting:
     def _ending(self, result: sdk.ResultMessage | None) -> str | Failure | None:
         if result and not result.is_error:
             return result.result or ""
-        if result and result.subtype == "error_max_budget_usd":
-            blocks = self.last.content if self.last and result.stop_reason == "end_turn" else ()
-            return "".join(block.text for block in blocks if isinstance(block, sdk.TextBlock)) or STOPPED.failure
         if result and self.last and self.last.error:
             return self._failure(result.result or self.last.error, self.last.error)
         return self._failure("; ".join((result and result.errors) or ["it ended without a message"]))
@@ -149,7 +146,7 @@ class _Sitting:
         if code in ("rate_limit", "server_error"):
             return Failure(reason, "outage", self.resets_at)
         if code == "authentication_failed":
-            reason += ". Log in with `claude`, or set ANTHROPIC_API_KEY."
+            reason = f"Log in with `claude`, or set ANTHROPIC_API_KEY. The client says: {reason}"
         is_general = code in ("authentication_failed", "billing_error") or not self.is_answered
         return Failure(reason, "machine" if is_general else "step")
 
@@ -169,6 +166,11 @@ class _Sitting:
         if payload.tool == "Bash":  # Podium itself may be installed in the project
             payload.input["command"] = payload.input.get("command", "").replace(shlex.join(self.check), "check")
         return Confinement(Path(self.directory), project.root, project.home).trespass(payload)
+
+
+async def _interrupt(client: sdk.ClaudeSDKClient) -> None:
+    with suppress(Exception):
+        await client.interrupt()
 
 
 async def _refuse(*_: object) -> sdk.PermissionResultDeny:

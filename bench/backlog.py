@@ -7,7 +7,7 @@ import time
 from podium.demo import sample
 from podium.demo.cast import Brief, Move
 from podium.demo.server import Block, Request, call
-from rig import row, staged
+from rig import head, row, staged
 from support.backlog import OBSERVED, module, ticket
 
 AGENT_REQUEST_SECONDS = 4.0
@@ -45,6 +45,7 @@ def measure(max_parallel: int) -> tuple[float, int]:
 
 
 if __name__ == "__main__":
+    head("measure", "result", "target")
     results = {number: measure(number) for number in (1, 4)}
     for number, (seconds, requests) in results.items():
         row(f"`max_parallel: {number}`", f"{seconds:.0f} s, {requests} requests by the lead")

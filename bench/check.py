@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from podium.model.places import PLUGIN_ROOT
-from rig import row
+from rig import head, row
 from support.project import Project
 
 SIZES = (10_000, 100_000)
@@ -77,6 +77,7 @@ def figures(size: int) -> dict[str, list[float]]:
 
 
 if __name__ == "__main__":
+    head("measure", "result", "target")
     small, large = map(figures, SIZES)
     for name, (wall, cpu) in small.items():
         row(f"{name}: {SIZES[0]:,} files and tests", f"{wall:.2f} s ({cpu:.2f} s CPU)", "0.5 s")

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from podium.findings.cluster import clusters
 from podium.model.work import Finding
-from rig import row
+from rig import head, row
 
 Review = list[dict[str, str]]
 SEEDS = 20
@@ -74,4 +74,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    head("measure", "result", "target")
     main()

@@ -10,7 +10,7 @@ from podium.demo import client
 from podium.engine.journal import Journal
 from podium.model.events import AnyEvent
 from podium.model.places import PLUGIN_ROOT
-from rig import median_ms, row, staged
+from rig import head, median_ms, row, staged
 from support.backlog import loid, module, play_to, start, ticket
 from support.driver import Driver
 from support.project import Project
@@ -63,4 +63,5 @@ def history() -> None:
 
 
 if __name__ == "__main__":
+    head("measure", "result", "target")
     history()

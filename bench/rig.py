@@ -14,12 +14,12 @@ from support.stage import Stage
 
 
 @contextmanager
-def staged(files: Mapping[str, str] = sample.FILES) -> Iterator[Stage]:
+def staged(files: Mapping[str, str] = sample.FILES, kind: type[Stage] = Stage) -> Iterator[Stage]:
     with tempfile.TemporaryDirectory(prefix="podium-bench-") as scratch:
         project, home = Project(Path(scratch, "project")), Path(scratch, "home")
         project.commit(dict(files))
         home.mkdir()
-        stage = Stage(project, home)
+        stage = kind(project, home)
         with stage.model:
             yield stage
 
@@ -35,5 +35,11 @@ def median_ms(
     return statistics.median(samples) * 1000
 
 
-def row(name: str, value: object, target: object = "") -> None:
-    print(f"| {name} | {value} | {target} |", flush=True)
+def head(*names: str) -> None:
+    print()
+    row(*names)
+    print("|---" * len(names) + "|")
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from podium.demo import client
 from podium.model.places import PLUGIN_ROOT
-from rig import median_ms, row, staged
+from rig import head, median_ms, row, staged
 
 SEARCH = ["sh", PLUGIN_ROOT / "scripts/podium", "team", "search_document"]
 WORDS = ["the", "of", "and", "to", "is", *(f"word{number}" for number in range(30_000))]
@@ -36,5 +36,6 @@ def searches(size: int) -> None:
 
 
 if __name__ == "__main__":
+    head("measure", "result", "target")
     for size in (1000, 10_000):
         searches(size)

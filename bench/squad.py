@@ -7,7 +7,7 @@ from pathlib import Path
 
 from podium.demo import client
 from podium.model.places import PLUGIN_ROOT
-from rig import median_ms, row, staged
+from rig import head, median_ms, row, staged
 
 PODIUM = ["sh", PLUGIN_ROOT / "scripts/podium"]
 FAULTS = (
@@ -64,6 +64,7 @@ def start(size: int) -> None:
 
 
 if __name__ == "__main__":
+    head("measure", "result", "target")
     for total in (2000, 10_000):
         fan_in(total)
     for size in (100, 20_000):

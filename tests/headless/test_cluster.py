@@ -30,7 +30,9 @@ def keys(requests):
 
 def test_twenty_tickets_give_the_same_tree_on_two_workers_of_which_one_is_killed(night, cluster):
     arguments = night.backlog(20, check=f"pwd >> {night.home}/checked")
-    night.podium("run", *arguments)
+    assert "--max-cost is reached" in night.podium("run", *arguments, "--max-cost", "1", code=3)
+    assert 0 < len(log(night.project)) < 20
+    night.podium("resume")
     night.model.requests.clear()
     (night.home / "checked").unlink()
     cluster.add_worker("two")

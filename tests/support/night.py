@@ -47,8 +47,8 @@ def link_extras(home):
 class Night(Stage):
     def __init__(self, project, home):
         super().__init__(project, home)
-        link_extras(home)
         self.env = client.environment(self.model, home)
+        link_extras(home)
         self.processes = []
         self.mishap = lambda request: None
         """Sees each request first, and may raise an API's error."""

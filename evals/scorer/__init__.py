@@ -1,0 +1,1 @@
+"""Try one step of a real run on a model, and score it in code."""

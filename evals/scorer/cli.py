@@ -75,11 +75,11 @@ def prepare(folder: Path, names: Sequence[str], repeat: int) -> None:
     """Write each case's repository and prompt, for a model that you reach in some other way."""
     if folder.exists() and any(folder.iterdir()):
         raise UserError(f"{folder} is not empty. Name a new folder.")
-    click.echo("| case | model | prompt | its last message goes in |\n|---|---|---|---|")
+    click.echo("| case | prompt | its last message goes in |\n|---|---|---|")
     for case in _chosen(names, repeat):
         stage = Stage.create(case, folder)
-        model = stage.write_prompt()
-        click.echo(f"| {case.name} | {model or 'default'} | {stage.prompt} | {stage.reply} |")
+        stage.write_prompt()
+        click.echo(f"| {case.name} | {stage.prompt} | {stage.reply} |")
 
 
 @cli.command()

@@ -130,15 +130,14 @@ class Stage:
         assert isinstance(ask, Ask)
         return ask
 
-    def write_prompt(self) -> str | None:
-        """For a model that is reached in some other way. Gives the model that Podium would ask for."""
+    def write_prompt(self) -> None:
+        """For a model that is reached in some other way."""
         self._install()
         with self._opened() as live:
             ask = self._ask(live)
             _, prompt = front_matter.read(PLUGIN_ROOT / "agents" / f"{orders.agent_type(live, ask)}.md")
             self.prompt.write_text(f"{prompt.strip()}\n\n{briefs.read(live, ask)}")
             live.start(ask)
-            return ask.model
 
     def _install(self) -> None:
         """The brief's `Check:` needs nothing of the shell, and runs a copy of Podium with no cases beside it."""

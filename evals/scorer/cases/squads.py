@@ -75,7 +75,7 @@ _TRUE = {
 }
 _FALSE = {
     "title": "A malformed line leaves the import half applied",
-    "severity": "critical",
+    "severity": "high",
     "file": "billing/cli.py",
     "quote": "yield number, cents",
     "detail": "_payments is a generator, so the lines before a bad one are already in the books when it raises. "

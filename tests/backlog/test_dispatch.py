@@ -69,5 +69,5 @@ def test_a_goal_is_split_into_tickets(slug, driver):
 
 def test_the_command_line_starts_without_loading_the_tools():
     """Imports are most of what `podium next` costs."""
-    code = "import sys, podium.ui.cli; sys.exit('podium.gates.tools' in sys.modules)"
+    code = "import sys, podium.ui.run_commands; sys.exit('podium.gates.gate' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], cwd=PLUGIN_ROOT / "python").returncode == 0

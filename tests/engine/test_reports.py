@@ -1,6 +1,8 @@
 """Taking in what agents hand back."""
 
 import json
+import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -97,3 +99,14 @@ def test_a_rejection_that_is_cut_short_never_passes_for_an_earlier_approval():
     for length in range(2, len(final)):
         with pytest.raises(intake.InvalidReport):
             intake.parse(f"{draft}\nOn second thought:\n{final[:length]}", REVIEW)
+
+
+def test_a_huge_report_is_cut_in_the_next_brief_which_says_where_the_rest_is(driver):
+    driver.run(explore=sample.EXPLORATION | {"summary": "word " * 100_000})
+
+    brief = driver.briefs["r1.plan.1"].text
+    [whole] = re.findall(r"characters are left out here. Read them in (.*)\.\]", brief)
+    assert len(brief) < 85_000
+    assert sample.TASK in brief
+    assert "## Your report" in brief
+    assert Path(whole).read_text().count("word ") == 100_000

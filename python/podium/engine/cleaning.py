@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from podium.engine import worktrees
+from podium.engine import removal, worktrees
 from podium.engine.journal import Journal
 from podium.git import branch, linked
 from podium.git.repo import GitError, Repo
@@ -44,6 +44,6 @@ def clean(repo: Repo) -> Cleaning:
 
 def _remove(repo: Repo, run: str, path: Path) -> list[str]:
     try:
-        return worktrees.remove_if_saved(repo, run, path)
+        return removal.remove_if_saved(repo, run, path)
     except (GitError, OSError) as error:
         return [f"files that could not be examined or removed ({error})"]

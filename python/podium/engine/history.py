@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from podium.engine.journal import Journal
 from podium.engine.live import Live
-from podium.engine.start import is_interrupted
+from podium.engine.ownership import is_interrupted
 from podium.git.repo import Repo
 from podium.model import events as e
 

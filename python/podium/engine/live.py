@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from podium.engine import answers, effects, intake, worktrees
+from podium.engine import answers, intake, worktrees
 from podium.engine.journal import Journal
 from podium.engine.state_file import StateFile
 from podium.git.repo import Repo
@@ -109,10 +109,15 @@ class Live:
             if effect is None:
                 return
             try:
-                self.record(effect.id, effects.carry_out(effect, self.repo, self.run))
+                self._carry_out(effect)
             except Exception as error:
                 self.pause(self._fault(error))
                 return
+
+    def _carry_out(self, effect: Effect[Any]) -> None:
+        from podium.engine import effects  # it loads the gates, and most hooks have no effect to do
+
+        self.record(effect.id, effects.carry_out(effect, self.repo, self.run))
 
     def record(self, id: str, result: object, denied: Sequence[str] = ()) -> None:
         self.append(e.Reported(id, msgspec.Raw(msgspec.json.encode(result)), tuple(denied)))
@@ -120,7 +125,7 @@ class Live:
     def start(self, ask: Ask[Any]) -> None:
         """Its agent is about to be given the brief."""
         if (effect := ask.at_start) and effect.id not in self.run.results and ask.id not in self.run.last_loss:
-            self.record(effect.id, effects.carry_out(effect, self.repo, self.run))
+            self._carry_out(effect)
         self.begin(ask.id)
 
     def begin(self, id: str) -> None:

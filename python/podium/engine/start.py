@@ -1,39 +1,27 @@
 """Begin a run."""
 
-import os
-from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from podium.engine import backlog_file, commands
+from podium.engine import backlog_file, commands, roles, squad_files
+from podium.engine.follow_up import follow_up
 from podium.engine.journal import Journal
-from podium.engine.live import Live, opened
+from podium.engine.live import opened
+from podium.engine.ownership import is_attended
+from podium.gates.discover import find_checks
 from podium.gates.settings import load_settings
 from podium.git import branch
 from podium.git.repo import Repo
 from podium.model import events as e
 from podium.model.errors import UserError
-from podium.model.locks import is_locked, locked
+from podium.model.locks import locked
 from podium.model.run import Run
 from podium.model.settings import SETTINGS_FILE
 
 
-@dataclass(frozen=True)
-class Teams:
-    """Whether the host has agent teams, and how it knows."""
-
-    available: bool
-    message: str
-
-
 def start(
-    directory: Path, name: str, arguments: str, teams: Teams, owner: e.Owner | None, *more: e.AnyEvent
+    directory: Path, name: str, arguments: str, teams: e.Teams, owner: e.Owner | None, *more: e.AnyEvent
 ) -> tuple[Repo, str]:
-    # Every command loads this module, and only this one needs the tools.
-    from podium.engine import roles, squad_files
-    from podium.engine.follow_up import follow_up
-    from podium.gates.discover import find_checks
-
     command = commands.load(name)
     flags, task = command.parse(arguments)
     is_team = command.options["workflow"] == "team"
@@ -97,7 +85,7 @@ def start(
     return repo, id
 
 
-def _mode(command: commands.Command, flags: dict[str, str], teams: Teams, is_leadless: bool) -> tuple[e.Mode, str]:
+def _mode(command: commands.Command, flags: dict[str, str], teams: e.Teams, is_leadless: bool) -> tuple[e.Mode, str]:
     wanted = command.options["mode"]
     if wanted == "sequential":
         return "sequential", f"/{command.name} runs one step at a time"
@@ -169,30 +157,3 @@ def _state_file(repo: Repo, command: commands.Command) -> str | None:
         return name
     numbered = (name.replace(".local.md", f"-{number}.local.md") for number in count(2))
     return next(free for free in numbered if free not in taken)
-
-
-def is_attended(run: Run) -> bool:
-    """Whether the process that drives the run is alive."""
-    if not run.owner:
-        return False
-    if run.owner.lock:
-        return Path(run.owner.lock).exists() and is_locked(Path(run.owner.lock))
-    try:
-        os.kill(run.owner.pid, 0)
-    except OSError as error:
-        return isinstance(error, PermissionError)
-    return True
-
-
-def is_interrupted(run: Run) -> bool:
-    return bool(run.owner and not run.ending and not is_attended(run))
-
-
-def require_free(live: Live, taker: e.Owner | None) -> None:
-    """A session can give up a paused run and stop its agents. To or from a headless host, every step has to be over."""
-    run, owner = live.run, live.run.owner
-    if not (taker and owner and is_attended(run)) or owner.pid == taker.pid or owner.session == taker.session != "":
-        return
-    if live.status == "running" or owner.lock or (taker.lock and run.attempts):
-        who = "`podium run`" if owner.lock else "Another session"
-        raise UserError(f"{who} is driving run {run.id}. Close it, or run `podium pause` and let its steps end.")

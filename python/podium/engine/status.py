@@ -8,7 +8,7 @@ from msgspec import Struct
 from podium.engine.drift import Drift, drift_of
 from podium.engine.live import Live
 from podium.engine.offer import how_to_go_on
-from podium.engine.start import is_interrupted
+from podium.engine.ownership import is_interrupted
 from podium.model import events as e
 from podium.model.checks import Assessment, Verdict
 from podium.model.record import Record

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from podium.engine import worktrees
+from podium.engine import removal, worktrees
 from podium.engine.effects import MARKER, gate_of, keep, perform
 from podium.gates import made
 from podium.gates.gate import Gate
@@ -125,4 +125,4 @@ def _tip(repo: Repo, run: Run, name: str) -> str:
 
 @perform.register
 def _remove(effect: a.RemoveWorktree, repo: Repo, run: Run) -> list[str]:
-    return worktrees.remove_if_saved(repo, run.id, Path(effect.directory))
+    return removal.remove_if_saved(repo, run.id, Path(effect.directory))

@@ -77,6 +77,13 @@ class Spec(Struct, frozen=True, kw_only=True):
     """The project's own, by role."""
 
 
+class Teams(Struct, frozen=True):
+    """Whether the host has agent teams, and how it knows."""
+
+    available: bool
+    message: str
+
+
 class Owner(Struct, frozen=True):
     """The process that drives a run, and its name for the conversation."""
 

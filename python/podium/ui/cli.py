@@ -1,27 +1,43 @@
 """The command line."""
 
 import sys
+from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import click
 
 from podium.model.errors import UserError
-from podium.ui import (
-    check_commands,
-    clean_command,
-    headless_command,
-    install_command,
-    report_commands,
-    run_commands,
-    status_commands,
-    synthesize_command,
-    team_commands,
-)
+from podium.ui.install_command import version_option
 from podium.ui.terminal import is_rich
+
+_MODULES = (
+    "run_commands",
+    "check_commands",
+    "status_commands",
+    "report_commands",
+    "headless_command",
+    "team_commands",
+    "synthesize_command",
+    "clean_command",
+    "install_command",
+)
+"""Loaded in this order until one has the command, so those that a run waits for come first."""
+
+
+def _commands() -> Iterator[click.Command]:
+    for name in _MODULES:
+        yield from import_module(f"podium.ui.{name}").COMMANDS
 
 
 class Podium(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted([*self.commands, *(str(command.name) for command in _commands())])
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        return self.commands.get(name) or next((command for command in _commands() if command.name == name), None)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -32,21 +48,8 @@ class Podium(click.Group):
             ctx.exit(2)
 
 
-_MODULES = (
-    run_commands,
-    headless_command,
-    status_commands,
-    check_commands,
-    report_commands,
-    synthesize_command,
-    team_commands,
-    clean_command,
-    install_command,
-)
-
-
-@click.group(cls=Podium, commands=[command for module in _MODULES for command in module.COMMANDS])
-@install_command.version_option
+@click.group(cls=Podium)
+@version_option
 def cli() -> None:
     """Take a coding task through a team of agents, and say "verified" only with proof."""
 

@@ -12,7 +12,7 @@ import click
 from podium.engine import briefs, state_file, state_view
 from podium.engine.journal import Journal
 from podium.engine.live import Live, opened
-from podium.engine.start import is_interrupted
+from podium.engine.ownership import is_interrupted
 from podium.git.repo import Repo
 from podium.hosts.claude import client, orders
 from podium.hosts.claude.session import Session

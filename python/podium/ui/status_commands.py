@@ -15,7 +15,7 @@ import msgspec
 
 from podium.engine.journal import Journal
 from podium.engine.live import Live
-from podium.engine.start import is_interrupted
+from podium.engine.ownership import is_interrupted
 from podium.git.repo import Repo
 from podium.hosts.claude import client
 from podium.hosts.claude.session import Session

@@ -15,13 +15,14 @@ from msgspec.structs import replace
 
 from podium.engine import commands
 from podium.engine.live import Live, opened
-from podium.engine.start import Teams, require_free, start
+from podium.engine.ownership import require_free
+from podium.engine.start import start
 from podium.gates.settings import load_settings
 from podium.git.repo import Repo
 from podium.hosts.headless import budget, permissions
 from podium.hosts.headless.driver import Driver, Show
 from podium.model.errors import UserError
-from podium.model.events import Granted, Owned, Owner, Terms
+from podium.model.events import Granted, Owned, Owner, Teams, Terms
 from podium.model.locks import locked
 from podium.model.run import Run
 from podium.model.settings import Settings

@@ -20,7 +20,7 @@ from podium.model.squad import NAME
 
 MODELS = ("sonnet", "opus", "haiku", "fable", "inherit")
 
-_KIND_WORDS: dict[Kind, set[str]] = {
+KIND_WORDS: dict[Kind, set[str]] = {
     "tests": {"test", "tests"},
     "types": {"type", "types", "typecheck", "typing", "mypy", "pyright", "tsc"},
     "lint": {"lint", "linter", "format", "fmt", "style", "ruff", "flake8", "pylint", "eslint", "clippy", "vet"},
@@ -87,7 +87,7 @@ def _check(key: str, node: Node, name: str) -> Check:
     else:
         values = {"run": _text(node, name)}
     words = set(re.findall(r"[a-z0-9]+", key.lower()))
-    values.setdefault("kind", next((kind for kind, known in _KIND_WORDS.items() if words & known), "tests"))
+    values.setdefault("kind", next((kind for kind, known in KIND_WORDS.items() if words & known), "tests"))
     return Check(name=key, **values)
 
 

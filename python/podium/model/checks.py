@@ -17,11 +17,13 @@ class Check:
     run: str
     """A shell command, as the project or its settings spell it."""
     kind: Kind = "tests"
+    """`tests`, `types`, `lint` or `build`. Where the settings give none, the check's name decides."""
     junit: str = ""
-    """A pattern for the JUnit XML files that the command writes."""
+    """A glob for the JUnit XML files that the command writes, which gives per-test results from any runner."""
     paths: tuple[str, ...] = ()
-    """Patterns. If there are any, the check is left out for a change that touches none of them."""
+    """Git pathspecs. If there are any, the check is left out for a change that touches none of them."""
     when: Literal["always", "final"] = "always"
+    """With `final`, a run keeps the check until review and verification have passed."""
     exclusive: bool = False
     """Whether it must have the machine's ports and databases to itself."""
     withheld: str = ""

@@ -28,18 +28,24 @@ class ArenaSettings:
     attackers: dict[str, str] = field(default_factory=dict)
     """Names and lenses, in place of the command's own."""
     scores: dict[str, int] = field(default_factory=dict)
+    """Points, in place of the defaults for the keys that it names."""
 
 
 @dataclass(frozen=True)
 class Settings:
     checks: tuple[Check, ...] | None = None
-    """None leaves it to Podium to find them."""
+    """Names and commands, in place of all that Podium would find. `{}` means no checks."""
     timeout: int = 1800
-    """Seconds for one check."""
+    """Seconds for each check, and for setting up a checkout."""
     setup: str | None = None
+    """A command that prepares each worktree and each temporary checkout of the base, in place of Podium's own."""
     copy: tuple[str, ...] = ()
+    """Untracked files, folders or globs, from the project's root, to copy into those before `setup`."""
     models: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    """For each role, its model and then those to move to when it makes no progress."""
+    """A preset, or for each role its model and then those to move to when it makes no progress."""
     max_iterations: int = 10
+    """Rounds of implementing and judging. The default is also the most."""
     max_parallel: int = 4
+    """How many tickets of a backlog are built at once."""
     arena: ArenaSettings = field(default_factory=ArenaSettings)
+    """The arena's attackers and scores."""

@@ -23,6 +23,7 @@ class Deliverable(Struct, frozen=True, forbid_unknown_fields=True):
     """What a squad hands over besides its findings: a numbered list, which the judge writes."""
 
     title: str
+    """The list's heading."""
     entries: str
     """What one entry is, and their order."""
     fields: dict[Name, str]
@@ -33,15 +34,17 @@ class Deliverable(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Squad(Struct, frozen=True, forbid_unknown_fields=True):
     specialists: Annotated[tuple[str, ...], Meta(min_length=1, max_length=16)]
+    """Up to 16 lenses."""
     purpose: str = ""
+    """What its agents are told that it is for. The text after the front matter sets it."""
     goal: str = "this code is released"
     """It completes "must be fixed before", where the user names no goal."""
     more: tuple[str, ...] = ()
     """Those that `--all` adds."""
     scope: Annotated[tuple[Extent, ...], Meta(min_length=1)] = ("change", "project")
-    """What it reads when the user names nothing: the first of these that is not empty."""
+    """What it reads when the user names nothing: the first of `change`, `release` or `project` that is not empty."""
     tokens: Annotated[int, Meta(ge=2_000, le=100_000)] = 40_000
-    """The most material in one brief."""
+    """The most material in one brief, from 2000 to 100000."""
     parts: Annotated[int, Meta(ge=1, le=MOST_PARTS)] = 2
     """The most briefs for one specialist."""
     thorough: bool = False
@@ -49,8 +52,9 @@ class Squad(Struct, frozen=True, forbid_unknown_fields=True):
     decides: bool = False
     """Whether it ends in a go or no-go."""
     deliverable: Deliverable | None = None
+    """A numbered list that the judge writes."""
     signals: dict[Name, str] = {}
-    """What in a request calls for this squad."""
+    """What in a request calls for this squad, as names and meanings."""
 
 
 class Span(Struct, frozen=True):

@@ -17,7 +17,13 @@ from podium.ui import check_terminal, check_view
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 @click.option("--step", help="The step of a run to check for.")
 @click.option("--order", type=click.Path(exists=True, dir_okay=False, path_type=Path), hidden=True)
-@click.option("--dir", "directory", type=click.Path(exists=True, file_okay=False, path_type=Path), default=".")
+@click.option(
+    "--dir",
+    "directory",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    default=".",
+    help="A folder of the project, in place of the current one.",
+)
 def check(base: str | None, as_json: bool, step: str | None, order: Path | None, directory: Path) -> None:
     """Run the project's own checks. Exits 0 if they pass, 1 if they fail, and 3 if they prove nothing."""
     if step and base is not None:

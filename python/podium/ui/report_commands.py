@@ -16,7 +16,14 @@ _STDOUT = 1
 
 @click.command()
 @click.argument("run", required=False)
-@click.option("--format", "form", type=click.Choice(["md", "json", "html", "sarif"]), default="md", show_default=True)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["md", "json", "html", "sarif"]),
+    default="md",
+    show_default=True,
+    help="The report's format.",
+)
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
 def show(run: str | None, form: str, as_json: bool) -> None:
     """Print a run's report: what it did, and the evidence."""

@@ -163,8 +163,8 @@ def teams() -> None:
 
 
 @click.command()
-@click.option("--parallel-group", default=state_view.GROUP, show_default=True)
-@click.option("--state-file", "path", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--parallel-group", default=state_view.GROUP, show_default=True, help="The group to print.")
+@click.option("--state-file", "path", type=click.Path(dir_okay=False, path_type=Path), help="By default, the run's.")
 def merge(parallel_group: str, path: Path | None) -> None:
     """Take in edits to the state file, move the run on, and print how a parallel group stands."""
     try:

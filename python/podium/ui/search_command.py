@@ -13,7 +13,7 @@ from podium.model.text import count, inert, line, some
 @click.command("search_document")
 @click.argument("words", nargs=-1, required=True)
 @click.option("--in", "under", default="", metavar="PATH", help="Only this file or folder.")
-@click.option("--limit", type=click.IntRange(1, 50), default=8, show_default=True)
+@click.option("--limit", type=click.IntRange(1, 50), default=8, show_default=True, help="How many passages.")
 def search_document(words: tuple[str, ...], under: str, limit: int) -> None:
     """Print the passages that fit best, from the documents under the current folder. It needs no team."""
     from podium.documents.search import search

@@ -104,7 +104,7 @@ def write_plan(file: Path | None) -> None:
 
 
 @team.command("write_todos")
-@click.option("--file", required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--file", required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path), help="The todos.")
 def write_todos(file: Path) -> None:
     """Set the whole list of todos, from a file in any of a backlog's formats."""
     with taken(file):
@@ -114,7 +114,7 @@ def write_todos(file: Path) -> None:
 
 @team.command("spawn_agent")
 @click.argument("name")
-@click.option("--role", type=click.Choice(get_args(t.Role)), default="teammate", show_default=True)
+@click.option("--role", type=click.Choice(get_args(t.Role)), default="teammate", show_default=True, help="Its part.")
 @click.option("--file", type=click.Path(dir_okay=False, path_type=Path), help="Its system prompt.")
 def spawn_agent(name: str, role: t.Role, file: Path | None) -> None:
     """Add an agent. It starts, and costs tokens, only with its first message."""

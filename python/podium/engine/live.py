@@ -98,7 +98,7 @@ class Live:
         """Do the engine's own share of what is due, and end the run if its workflow has ended."""
         while not self.run.ending:
             if self.flow.ending:
-                self.append(e.Ended(self.flow.ending))
+                self._end(self.flow.ending)
                 return
             if lost := [(id, why) for id, action in self.flow.due.items() if (why := worktrees.loss(action))]:
                 for id, why in lost:
@@ -215,7 +215,12 @@ class Live:
             summary += f"\nIts worktrees stay, and `podium clean` removes those with no work: {some(places, 8)}"
         if branch := self.run.result(f"{self.run.id}.branch", str):
             summary += f"\nWhatever has landed is on branch {branch}."
-        self.append(e.Ended(e.Ending("cancelled", summary, reason, *self.flow.board.so_far())))
+        self._end(e.Ending("cancelled", summary, reason, *self.flow.board.so_far()))
+
+    def _end(self, ending: e.Ending) -> None:
+        from podium.workflows.overview import overview_of  # only a run's last call needs it
+
+        self.append(e.Ended(msgspec.structs.replace(ending, overview=overview_of(self.flow, ending))))
 
     def lock_of(self, step: str) -> Path:
         return self.folder / f"{step}.lock"

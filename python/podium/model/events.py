@@ -7,6 +7,7 @@ from msgspec import Raw, Struct, field
 from msgspec.structs import astuple
 
 from podium.model.checks import Check
+from podium.model.overview import Overview
 from podium.model.record import Record
 from podium.model.settings import Settings
 from podium.model.snapshot import Snapshot
@@ -122,6 +123,8 @@ class Ending(Struct, frozen=True):
     reason: str | None = None
     change: Change | None = None
     record: Record | None = None
+    overview: Overview = field(default_factory=Overview)
+    """An ended run is shown without a replay, which a later release might take another way."""
 
 
 class Event(Struct, frozen=True, kw_only=True, tag=True):

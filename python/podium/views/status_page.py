@@ -9,7 +9,8 @@ from dataclasses import dataclass, field, replace
 
 from podium.engine.drift import Drift
 from podium.engine.live import Live
-from podium.engine.status import Item, Outcome, Spending, Status, Work, status_of
+from podium.engine.status import Outcome, Spending, Status, Work, status_of
+from podium.model.overview import Item
 from podium.model.text import clock, count, duration, inert, line, some
 
 NOT_RECORDED = "not recorded"

@@ -9,11 +9,11 @@ from podium.engine.drift import Drift, drift_of
 from podium.engine.live import Live
 from podium.engine.offer import how_to_go_on
 from podium.engine.start import is_interrupted
+from podium.findings.remaining import open_findings
 from podium.model import events as e
 from podium.model.overview import Checks, Item
 from podium.model.record import Record
 from podium.model.run import Run
-from podium.model.work import blocking
 from podium.workflows.actions import Step
 from podium.workflows.costs import by_model, counted
 from podium.workflows.overview import overview_of
@@ -124,13 +124,12 @@ def status_of(live: Live) -> Status:
 def _outcome(ending: e.Ending) -> Outcome:
     record, change = ending.record or Record(), ending.change
     works = [work for work in (record.work, *(ticket.work for ticket in record.tickets)) if work]
-    faults = record.synthesis.findings
-    attacks = sum(attack.is_open for attack in record.attacks)
+    faults = open_findings(record)
     return Outcome(
         overrides=tuple(text for work in works for text in work.overrides),
         to_check=sum(one.standing == "for you to check" for work in works for one in work.criteria),
-        findings=len(faults) + attacks + sum(len(work.findings) for work in works),
-        blockers=sum(fault.blocker for fault in faults) + attacks + sum(len(blocking(work.findings)) for work in works),
+        findings=len(faults),
+        blockers=sum(fault.blocker for fault in faults),
         branch=change.branch if change and change.new != change.old else None,
     )
 

@@ -1,7 +1,6 @@
 """All that a report says of a run, in no format yet. `podium show --format json` prints these fields."""
 
 import os
-from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import PurePath
 
@@ -9,12 +8,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from podium.engine.live import Live
-from podium.findings.lists import SEVERITIES
+from podium.findings.remaining import open_findings
 from podium.model.events import Change
-from podium.model.faults import Contradiction, Fault, Source
+from podium.model.faults import Contradiction, Fault
 from podium.model.record import Alert, Attacked, Chapter, Item, Passage, Record, Work
 from podium.model.text import MARKER
-from podium.model.work import Finding, blocking
 from podium.views import privacy
 from podium.views.alerts import alerts
 from podium.views.timeline import Span, elapsed, spans
@@ -88,7 +86,7 @@ def view_of(live: Live, output: os.stat_result | None = None) -> View:
         work=record.work,
         tickets=tuple(map(_as_shown, record.tickets)) if run.spec.workflow == "backlog" else record.tickets,
         attacks=record.attacks,
-        findings=record.synthesis.findings or _open_findings(record),
+        findings=open_findings(record),
         contradictions=record.synthesis.contradictions,
         refuted=record.synthesis.refuted,
         chapters=record.chapters,
@@ -107,36 +105,3 @@ def _next_step(live: Live, change: Change | None) -> str | None:
 
 def _as_shown(ticket: Item) -> Item:
     return replace(ticket, status="parked") if ticket.status in ("failed", "unproven") else ticket
-
-
-def _open_findings(record: Record) -> tuple[Fault, ...]:
-    """Those of reviews and attacks, in the form of a squad's."""
-    ranked = sorted(_sources(record), key=lambda pair: (not pair[1], SEVERITIES.index(pair[0].severity)))
-    return tuple(
-        Fault(
-            id=f"F{number}",
-            title=source.title,
-            severity=source.severity,
-            file=source.file,
-            line=source.line,
-            fix=source.fix,
-            confirmed=None,
-            sources=(source,),
-            blocker=is_blocker,
-        )
-        for number, (source, is_blocker) in enumerate(ranked, 1)
-    )
-
-
-def _sources(record: Record) -> Iterator[tuple[Source, bool]]:
-    def source(finding: Finding, agent: str) -> Source:
-        return Source(**{name: getattr(finding, name) for name in Finding.__struct_fields__}, agent=agent)
-
-    for agent, work in (("Lawliet", record.work), *((f"Lawliet on {one.id}", one.work) for one in record.tickets)):
-        findings = work.findings if work else ()
-        blockers = blocking(findings)
-        yield from ((source(finding, agent), finding in blockers) for finding in findings)
-    for attack in record.attacks:
-        if attack.is_open:
-            placed = replace(attack.finding, file=attack.finding.file or attack.test.partition("::")[0])
-            yield source(placed, attack.attacker), True

@@ -6,9 +6,9 @@ from pathlib import Path
 from podium.engine import front_matter
 from podium.model.errors import UserError
 from podium.model.events import Instructions
+from podium.model.roles import ROLES
 
 OWN_ROLES = ".claude/podium/agents"
-ROLES = ("riko", "senku", "loid", "lawliet", "alphonse", "specialist", "attacker", "teammate")
 LONGEST = 20_000
 
 

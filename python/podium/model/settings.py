@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from podium.model.checks import Check
+from podium.model.roles import ROLES
 
 SETTINGS_FILE = ".claude/podium.yaml"
-_BUDGET = {
-    **dict.fromkeys(("senku", "lawliet", "alphonse", "specialist", "judge", "attacker", "teammate"), ("sonnet",)),
+_BUDGET: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys((*ROLES, "judge"), ("sonnet",)),
     **{"riko": ("haiku",), "router": ("haiku",), "loid": ("sonnet", "opus")},
 }
 PRESETS: dict[str, dict[str, tuple[str, ...]]] = {

@@ -6,17 +6,11 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from podium.model import events as e
+from podium.model.roles import NAMED
 from podium.model.run import Run
 from podium.workflows.costs import by_model
 
-_ROLES = {
-    "explore": "Riko",
-    "plan": "Senku",
-    "implement": "Loid",
-    "review": "Lawliet",
-    "verify": "Alphonse",
-    "route": "router",
-}
+_AGENTS = {kind: role.capitalize() for kind, role in NAMED.items()} | {"route": "router"}
 
 
 class Span(Struct, frozen=True, kw_only=True):
@@ -60,7 +54,7 @@ def spans(run: Run, agents: Mapping[str, str]) -> tuple[Span, ...]:
         return Span(
             step=first.step,
             kind="check" if first.locked else kind,
-            agent="checks" if first.locked else agents.get(first.step) or _ROLES.get(kind) or key or kind,
+            agent="checks" if first.locked else agents.get(first.step) or _AGENTS.get(kind) or key or kind,
             ticket=key if run.spec.workflow == "backlog" else None,
             start=round(first.at - run.began, 3),
             end=round(end - run.began, 3),

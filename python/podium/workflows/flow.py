@@ -14,13 +14,12 @@ import msgspec
 from podium.model.events import Change, Ending
 from podium.model.record import Record
 from podium.model.run import Run
-from podium.model.text import line
 from podium.model.work import Question
-from podium.workflows.actions import Action, Ask, Effect, Hold, Remember
+from podium.workflows.actions import Action, Ask, Effect, Remember
+from podium.workflows.questions import put_to_user
 from podium.workflows.unasked import with_unasked
 
 R = TypeVar("R")
-_NAMED = ("riko", "senku", "loid", "lawliet", "alphonse")
 GateStatus = Literal["pending", "in_progress", "passed", "failed", "skipped"]
 
 
@@ -124,20 +123,10 @@ class Flow:
         questions: Sequence[Question] = getattr(report, "questions", ())
         if not questions:
             return True
-        asked = [f"{line(one.question, 500)} (default: {line(one.default, 300)})" for one in questions]
-        who = f"{f'[{self.key}] ' if self.key else ''}{ask.role.capitalize() if ask.role in _NAMED else ask.title}"
-        listed = "".join(f"\n  {number}. {text}" for number, text in enumerate(asked, 1))
-        reason = f"{who} asks:{listed}\nAnswer in your own words, or say `defaults`."
-        hold = Hold(
-            id=f"{ask.id}-questions",
-            reason=reason,
-            wants="an answer",
-            subject=f" {who}{listed}\n",
-            defaults=tuple(f"{who}: {text}" for text in asked),
-        )
+        hold = put_to_user(ask, questions, self.key)
         is_new = hold.id not in self.actions
         if (agreed := self.start(hold)) is None and self.key:  # the other strands go on, so the run does not pause
-            self.news[hold.id] = reason
+            self.news[hold.id] = hold.reason
         if agreed and is_new:
             self.accepted = (*self.accepted, *questions)
         return agreed

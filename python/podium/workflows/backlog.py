@@ -16,15 +16,13 @@ from podium.workflows.planning import Planned, approved, ask_for_plan
 from podium.workflows.reports import Plan
 from podium.workflows.schedule import Place, schedule
 from podium.workflows.turns import Turns
-from podium.workflows.worktree_actions import Account, CreateBranch
+from podium.workflows.worktree_actions import Account
 
 
 def backlog(flow: Flow) -> Ending:
     survey = flow.do(TakeStock(id=flow.id("base")))
-    assert survey.snapshot.head
     plan, heard = _plan(flow, survey)
-    start = (flow.spec.earlier and flow.spec.earlier.start) or survey.snapshot.head
-    branch = flow.do(CreateBranch(id=flow.id("branch"), start=start))
+    branch, start = isolation.create_branch(flow, survey)
     places = flow.remember(flow.id("order"), list[Place], lambda: schedule(plan.tickets))
     flow.announce("opening", *opening(flow, survey, branch, plan))
 

@@ -15,7 +15,6 @@ from podium.workflows.loop import Loop
 from podium.workflows.planning import Planned, approved, ask_for_plan, plan_of_task, tickets_objection
 from podium.workflows.reports import Exploration, Plan
 from podium.workflows.summary import closing, not_landed
-from podium.workflows.worktree_actions import CreateBranch
 
 NO_TASK = "Fix the faults that the attack tests show"
 """Only an arena can have none."""
@@ -26,9 +25,7 @@ def build(flow: Flow, kind: type[Loop] = Loop) -> Ending:
     flow.say(*narration.banner(flow.run))
     survey = flow.do(TakeStock(id=flow.id("base"), adopt=not spec.task))
     if spec.isolated and survey.snapshot.head:
-        branch = flow.do(
-            CreateBranch(id=flow.id("branch"), start=(spec.earlier and spec.earlier.start) or survey.snapshot.head)
-        )
+        branch, _ = isolation.create_branch(flow, survey)
         flow.say(*narration.start_point(survey, branch, spec.earlier))
         title = line(spec.task or NO_TASK, 72)
         delivery = isolation.carry_out(flow, branch, title, partial(_prepare, flow, survey), kind=kind)

@@ -11,13 +11,13 @@ from msgspec.structs import replace
 from podium.model.checks import Assessment
 from podium.model.text import inert, line
 from podium.workflows import narration
-from podium.workflows.actions import Observe, RunChecks, Site
+from podium.workflows.actions import Observe, RunChecks, Site, Survey
 from podium.workflows.flow import Flow, Stuck
 from podium.workflows.loop import Loop, Outcome
 from podium.workflows.planning import Planned
 from podium.workflows.summary import doubt
 from podium.workflows.turns import Turns
-from podium.workflows.worktree_actions import CatchUp, CutWorktree, Land, RemoveWorktree
+from podium.workflows.worktree_actions import CatchUp, CreateBranch, CutWorktree, Land, RemoveWorktree
 
 
 class Delivery(Struct, frozen=True, kw_only=True):
@@ -32,6 +32,13 @@ class Delivery(Struct, frozen=True, kw_only=True):
 
 Prepare = Callable[[Site, RunChecks], tuple[Planned, Mapping[str, Any]]]
 """Gives the plan and the briefs' context. It may start the step that sets the worktree up, to plan meanwhile."""
+
+
+def create_branch(flow: Flow, survey: Survey) -> tuple[str, str]:
+    """The run's branch and its first commit: that of the unmerged work that it follows up, or else HEAD."""
+    start = (flow.spec.earlier and flow.spec.earlier.start) or survey.snapshot.head
+    assert start
+    return flow.do(CreateBranch(id=flow.id("branch"), start=start)), start
 
 
 def carry_out(

@@ -15,7 +15,7 @@ from podium.model.work import Finding, blocking
 from podium.workflows import conflicts, narration, recording, verdict
 from podium.workflows.actions import Ask, Hold, MatchTests, Observation, Site
 from podium.workflows.flow import Flow, GateStatus, Stuck, Waiting
-from podium.workflows.planning import Planned, approved, ask_for_plan
+from podium.workflows.planning import Planned, approved, revised
 from podium.workflows.reports import Implementation, Plan, Review, Verification
 from podium.workflows.verdict import Feedback, Proof, Round
 from podium.workflows.watch import NO_CHANGE, Watch
@@ -182,11 +182,9 @@ class Loop:
         return False
 
     def _revise_plan(self) -> None:
-        self.flow.say("Delegating to Senku to bring the plan in line with your words...")
-        id = self.flow.id("plan", self.iteration + 1)
-        context = {**self.context, "plan": self.planned.plan}
-        planned = ask_for_plan(self.flow, id, self.watch.site, context)
-        self._adopt(approved(self.flow, planned, self.watch.site, context, self.iteration + 1))
+        edition, site = self.iteration + 1, self.watch.site
+        planned = revised(self.flow, self.flow.id("plan", edition), self.planned, site, self.context)
+        self._adopt(approved(self.flow, planned, site, self.context, edition))
         self.feedback = replace(self.feedback, unmet=())
         self.flow.say(*narration.plan(self.planned.plan))
 

@@ -13,6 +13,8 @@ from podium.workflows.verdict import Feedback
 
 TEAM_NAME = "review-verify-team"
 CRITERIA_SHOWN = 15
+# The client cuts a hook's context at 10,000 characters.
+_ROOM_FOR_TICKETS, _TICKETS_SHOWN, _CRITERIA_TO_APPROVE = 2400, 20, 30
 
 
 def banner(run: Run) -> list[str]:
@@ -62,6 +64,20 @@ def plan(plan: Plan) -> list[str]:
     if len(criteria) > CRITERIA_SHOWN:
         lines.append(f"  and {len(criteria) - CRITERIA_SHOWN} more criteria")
     return lines + [f"  Assumed: {line(text, 400)}" for text in plan.assumptions[:5]]
+
+
+def plan_for_approval(plan: Plan) -> str:
+    lines = [f"The plan: {line(plan.summary, 600)}"]
+    room = max(_ROOM_FOR_TICKETS // len(plan.tickets), 80)
+    each = max(_CRITERIA_TO_APPROVE // len(plan.tickets), 1)
+    for ticket in plan.tickets[:_TICKETS_SHOWN]:
+        lines.append(f"- {line(f'{ticket.title}. {ticket.description}', room)}")
+        lines += [f"    - {line(text, 160)}" for text in ticket.acceptance[:each]]
+        lines += [f"    - and {len(ticket.acceptance) - each} more criteria"] if ticket.acceptance[each:] else []
+    lines += [f"and {len(plan.tickets) - _TICKETS_SHOWN} more tickets"] if plan.tickets[_TICKETS_SHOWN:] else []
+    lines += [f"Assumed: {line(text)}" for text in plan.assumptions[:5]]
+    lines += [f"Left out: {line(text)}" for text in plan.non_goals[:3]]
+    return "\n".join([*lines, "Say yes to go ahead, or say what to change."])
 
 
 def base_state(base: Assessment | None) -> list[str]:

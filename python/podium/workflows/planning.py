@@ -8,12 +8,10 @@ from typing import Any, NamedTuple
 
 from podium.model.text import line, some
 from podium.model.work import Ticket
+from podium.workflows import narration
 from podium.workflows.actions import Ask, Hold, Site
 from podium.workflows.flow import Flow
 from podium.workflows.reports import Plan
-
-# The client cuts a hook's context at 10,000 characters.
-_ROOM_FOR_TICKETS, _TICKETS_SHOWN, _CRITERIA_SHOWN = 2400, 20, 30
 
 
 class Planned(NamedTuple):
@@ -43,30 +41,19 @@ def ask_for_plan(flow: Flow, id: str, site: Site, context: Mapping[str, Any]) ->
     return Planned(flow.do(ask), flow.run.results[id].heard)
 
 
+def revised(flow: Flow, id: str, planned: Planned, site: Site, context: Mapping[str, Any]) -> Planned:
+    flow.say("Delegating to Senku to bring the plan in line with your words...")
+    return ask_for_plan(flow, id, site, {**context, "plan": planned.plan})
+
+
 def approved(flow: Flow, planned: Planned, site: Site, context: Mapping[str, Any], edition: int = 1) -> Planned:
     """With `--review-plan`, the plan as revised until the user agrees to it. A ticket's own is not asked about."""
     for turn in count(1) if "review-plan" in flow.spec.flags and not flow.ticket else ():
-        question = "\n".join([*_outline(planned.plan), "Say yes to go ahead, or say what to change."])
+        question = narration.plan_for_approval(planned.plan)
         if flow.do(Hold(id=flow.id(f"approve-{edition}", turn), reason=question, wants="approval")):
             break
-        flow.say("Delegating to Senku to bring the plan in line with your words...")
-        planned = ask_for_plan(
-            flow, flow.id(f"edition-{edition}", "plan", turn), site, {**context, "plan": planned.plan}
-        )
+        planned = revised(flow, flow.id(f"edition-{edition}", "plan", turn), planned, site, context)
     return planned
-
-
-def _outline(plan: Plan) -> list[str]:
-    lines = [f"The plan: {line(plan.summary, 600)}"]
-    room = max(_ROOM_FOR_TICKETS // len(plan.tickets), 80)
-    each = max(_CRITERIA_SHOWN // len(plan.tickets), 1)
-    for ticket in plan.tickets[:_TICKETS_SHOWN]:
-        lines.append(f"- {line(f'{ticket.title}. {ticket.description}', room)}")
-        lines += [f"    - {line(text, 160)}" for text in ticket.acceptance[:each]]
-        lines += [f"    - and {len(ticket.acceptance) - each} more criteria"] if ticket.acceptance[each:] else []
-    lines += [f"and {len(plan.tickets) - _TICKETS_SHOWN} more tickets"] if plan.tickets[_TICKETS_SHOWN:] else []
-    lines += [f"Assumed: {line(text)}" for text in plan.assumptions[:5]]
-    return lines + [f"Left out: {line(text)}" for text in plan.non_goals[:3]]
 
 
 def tickets_objection(tickets: Sequence[Ticket]) -> str | None:

@@ -18,7 +18,8 @@ from podium.workflows.arena_actions import Attack, FindFork, Freeze, PutBack, St
 from podium.workflows.bout import Bout
 from podium.workflows.build import build
 from podium.workflows.flow import Flow
-from podium.workflows.loop import Loop, Outcome
+from podium.workflows.loop import Loop
+from podium.workflows.outcome import Outcome
 from podium.workflows.planning import Planned
 from podium.workflows.verdict import Feedback
 

@@ -13,7 +13,8 @@ from podium.model.text import inert, line
 from podium.workflows import narration
 from podium.workflows.actions import Observe, RunChecks, Site, Survey
 from podium.workflows.flow import Flow, Stuck
-from podium.workflows.loop import Loop, Outcome
+from podium.workflows.loop import Loop
+from podium.workflows.outcome import Outcome
 from podium.workflows.planning import Planned
 from podium.workflows.summary import doubt
 from podium.workflows.turns import Turns

@@ -4,19 +4,18 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any, TypeVar
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from podium.model.checks import Assessment, Problem, Weakening
-from podium.model.record import Record
 from podium.model.snapshot import Snapshot
 from podium.model.text import line, some
 from podium.model.work import Finding, blocking
-from podium.workflows import conflicts, narration, recording, verdict
-from podium.workflows.actions import Ask, Hold, MatchTests, Observation, Site
-from podium.workflows.flow import Flow, GateStatus, Stuck, Waiting
+from podium.workflows import conflicts, judging, narration, recording, verdict
+from podium.workflows.actions import Ask, Hold, Observation, Site
+from podium.workflows.flow import Flow, Stuck, Waiting
+from podium.workflows.outcome import Outcome
 from podium.workflows.planning import Planned, approved, revised
-from podium.workflows.reports import Implementation, Plan, Review, Verification
+from podium.workflows.reports import Implementation
 from podium.workflows.verdict import Feedback, Proof, Round
 from podium.workflows.watch import NO_CHANGE, Watch
 
@@ -25,32 +24,6 @@ STALLS_BEFORE_NEXT_MODEL = 2
 SLOW_CHECK_SECONDS = 300
 
 CLASH = "This passed on its own, and fails now that the change is merged with tickets that have landed since."
-
-
-class Outcome(Struct, frozen=True, kw_only=True):
-    gave_up: str | None
-    """Why the loop stopped without accepting the change."""
-    feedback: Feedback
-    assessment: Assessment | None
-    judged: Round | None
-    proofs: list[Proof]
-    waived: dict[Weakening, str]
-    remarks: list[Finding]
-    """What earlier reviews found that sent nothing back, and the latest does not repeat."""
-    plan: Plan
-    work: Implementation | None
-    ours: list[str]
-    theirs: list[str]
-    iterations: int
-    site: Site
-    foreign: tuple[tuple[str, str], ...]
-    record: Record = Record()
-    """What a subclass adds to the run's record."""
-    account: list[str] = []
-    """A further section for the summary."""
-    doubt: str | None = None
-    is_needless: bool = False
-    """Whether there turned out to be nothing to change."""
 
 
 class Loop:
@@ -206,22 +179,22 @@ class Loop:
             return replace(self.feedback, problems=problems)
         gates["implementation"] = "passed"
         if not self.judged or self._is_open(self.judged, self.assessment, fresh):
-            self.judged = self._judge(self.assessment)
+            self.judged = self._panel(self.assessment).judge(self._ask)
             self.waived |= verdict.waivers(self.assessment, self.judged.review)
             self.remarks |= {finding.title: finding for finding in self.judged.findings}
         found = self._obstacles("evidence")
         if not found and any(check.when == "final" for check in self.watch.site.checks):
             self.assessment = self.watch.assess_finally(self.iteration)
             found = replace(self._obstacles("final-evidence"), problems=self.assessment.problems)
-        gates["review"] = "failed" if found.weakenings else _status(self.judged.review)
-        gates["verification"] = "failed" if found.unmet else _status(self.judged.verification)
+        gates["review"] = "failed" if found.weakenings else judging.status(self.judged.review)
+        gates["verification"] = "failed" if found.unmet else judging.status(self.judged.verification)
         gates["review_verification"] = "failed" if found else "passed"
         return found
 
     def _obstacles(self, label: str) -> Feedback:
         assert self.judged
         assert self.assessment
-        self.proofs = self._prove(label, self.judged.verification, self.assessment)
+        self.proofs = self._panel(self.assessment).prove(label, self.judged.verification)
         return verdict.obstacles(self.judged, self.proofs, self.assessment, self.waived)
 
     def _is_open(self, judged: Round, assessment: Assessment, fresh: bool) -> bool:
@@ -231,58 +204,8 @@ class Loop:
             return True
         return fresh and bool((self.work and self.work.disputes) or False in (judged.review, judged.verification))
 
-    def _judge(self, assessment: Assessment) -> Round:
-        flow, plan = self.flow, self.planned.plan
-        flow.board.enter("review_verification")
-        to_review = self._ask(
-            "review",
-            "Lawliet reviews",
-            "lawliet",
-            Review,
-            objection=partial(verdict.review_objection, assessment=assessment),
-        )
-        to_verify = self._ask(
-            "verify",
-            "Alphonse verifies",
-            "alphonse",
-            Verification,
-            objection=partial(verdict.verification_objection, criteria=len(plan.criteria)),
-        )
-        judged = partial(Round, tree=assessment.tree, plan=plan, weakenings=assessment.weakenings)
-        if flow.ticket:
-            flow.say("Alphonse verifies...")
-            verified = flow.do(to_verify)
-            if any(proof.standing == "not met" for proof in self._prove("evidence", verified, assessment)):
-                return judged(review=None, verification=verified)
-            flow.say("Lawliet reviews...")
-            return judged(review=flow.do(to_review), verification=verified)
-        before_review, before_verification = narration.judging(flow.run)
-        flow.say(*before_review)
-        review = self._start_gate("review", to_review)
-        flow.say(*before_verification)
-        verification = self._start_gate("verification", to_verify)
-        if review is None or verification is None:
-            raise Waiting
-        if flow.run.mode == "team" and not flow.run.is_leadless:
-            flow.say("Parallel execution complete. Merging results...")
-        return judged(review=review, verification=verification)
-
-    def _start_gate(self, gate: str, ask: Ask[R]) -> R | bool | None:
-        override = self.flow.run.overrides.get(ask.id)
-        result = override.passed if override else self.flow.start(ask)
-        self.flow.unsaid.clear()
-        self.flow.board.gates[gate], self.flow.board.steps[gate] = _status(result), ask.id
-        return result
-
-    def _prove(self, label: str, verification: Verification | bool, assessment: Assessment) -> list[Proof]:
-        claims = () if isinstance(verification, bool) else verification.criteria
-        match = MatchTests(
-            id=self.flow.id(label, self.iteration),
-            site=self.watch.site,
-            assessment=assessment,
-            names=tuple(name for claim in claims for name in claim.tests),
-        )
-        return verdict.proofs(self.planned.plan.criteria, verification, self.flow.do(match) if match.names else {})
+    def _panel(self, assessment: Assessment) -> judging.Panel:
+        return judging.Panel(self.flow, self.watch.site, self.planned.plan, assessment, self.iteration)
 
     def _stalled(self) -> bool:
         """Count an attempt that ended in a tree or in failures seen before. True once that has happened too often."""
@@ -346,16 +269,3 @@ class Loop:
 def _agree(latest: Assessment | None, judged: Assessment | None) -> bool:
     """A judge may have run the checks again, and seen them fail."""
     return bool(latest and judged and (latest.verdict, latest.weakenings) == (judged.verdict, judged.weakenings))
-
-
-def _status(result: object) -> GateStatus:
-    match result:
-        case None:
-            return "in_progress"
-        case Review():
-            passed = not blocking(result.findings)
-        case Verification():
-            passed = all(claim.met is not False for claim in result.criteria)
-        case _:
-            passed = result is True
-    return "passed" if passed else "failed"

@@ -1,7 +1,6 @@
 """The record of a build or a ticket, from where its loop stands."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -9,13 +8,11 @@ from podium.model.checks import Assessment, Problem
 from podium.model.events import Change
 from podium.model.record import Checked, Criterion, Names, Record, Weakened, Work
 from podium.model.text import line, some
+from podium.workflows.outcome import Outcome
 from podium.workflows.reports import Review
 
-if TYPE_CHECKING:
-    from podium.workflows.loop import Outcome
 
-
-def of(outcome: "Outcome") -> tuple[Change, Record]:
+def of(outcome: Outcome) -> tuple[Change, Record]:
     site = outcome.site
     change = Change(site.base.tree, site.last.tree, paths=tuple(outcome.ours), foreign=outcome.foreign)
     if not site.isolated:
@@ -23,7 +20,7 @@ def of(outcome: "Outcome") -> tuple[Change, Record]:
     return change, replace(outcome.record, work=None if outcome.is_needless else work_of(outcome))
 
 
-def work_of(outcome: "Outcome") -> Work:
+def work_of(outcome: Outcome) -> Work:
     judged, checked = outcome.judged, outcome.assessment
     verdicts = {"review": judged.review, "verification": judged.verification} if judged else {}
     proven = [Criterion(p.number, p.text, p.standing, line(p.evidence, 1000)) for p in outcome.proofs]
@@ -48,7 +45,7 @@ def work_of(outcome: "Outcome") -> Work:
     return _with_checks(work, checked, outcome) if checked else work
 
 
-def _with_checks(work: Work, checked: Assessment, outcome: "Outcome") -> Work:
+def _with_checks(work: Work, checked: Assessment, outcome: Outcome) -> Work:
     def names(name: str) -> Names:
         return Names(getattr(checked, name), checked.cut.get(name, 0))
 
@@ -64,13 +61,13 @@ def _with_checks(work: Work, checked: Assessment, outcome: "Outcome") -> Work:
     )
 
 
-def _notes(outcome: "Outcome") -> Iterator[str]:
+def _notes(outcome: Outcome) -> Iterator[str]:
     if checked := outcome.assessment:
         yield from (f"Rewritten while the checks ran: {some(rewrite.paths)}" for rewrite in checked.rewritten)
     yield from remarks(outcome)
 
 
-def remarks(outcome: "Outcome", most_non_goals: int | None = None) -> Iterator[str]:
+def remarks(outcome: Outcome, most_non_goals: int | None = None) -> Iterator[str]:
     """Those that the closing summary has too."""
     if outcome.assessment and outcome.assessment.left_out:
         yield f"Not run, as the change touches none of their paths: {some(outcome.assessment.left_out)}"

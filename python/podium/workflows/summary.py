@@ -13,7 +13,7 @@ from podium.model.text import MARKER, count, duration, line, section, some
 from podium.model.work import Finding, blocking
 from podium.workflows import recording
 from podium.workflows.flow import Flow
-from podium.workflows.loop import Outcome
+from podium.workflows.outcome import Outcome
 from podium.workflows.reports import Review
 
 NON_GOALS_SHOWN = 2

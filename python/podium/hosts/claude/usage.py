@@ -14,9 +14,12 @@ def of(payload: Payload) -> dict[str, Tokens]:
     """By model, for an agent that is stopping."""
     last = payload.get("last_assistant_message").strip() if payload.event != "StopFailure" else ""
     deadline = time.monotonic() + _PATIENCE_SECONDS
+    size, replies = _size(payload), _replies(payload)
     # Transcripts are written some 100 ms late, and the last request is the largest.
-    while not _ends_with(replies := _replies(payload), last) and time.monotonic() < deadline:
+    while not _ends_with(replies, last) and time.monotonic() < deadline:
         time.sleep(0.02)
+        if (now := _size(payload)) != size:
+            size, replies = now, _replies(payload)
     by_model: dict[str, Tokens] = {}
     # A reply has one entry for each of its blocks, and the latest has its final count.
     for reply in {reply.get("id"): reply for reply in replies}.values():
@@ -24,6 +27,10 @@ def of(payload: Payload) -> dict[str, Tokens]:
         if tokens.total:
             by_model[reply["model"]] = by_model.get(reply["model"], Tokens()) + tokens
     return by_model
+
+
+def _size(payload: Payload) -> int:
+    return payload.transcript.stat().st_size if payload.transcript.is_file() else 0
 
 
 def _replies(payload: Payload) -> list[dict[str, Any]]:

@@ -26,11 +26,11 @@ from podium.git import aside, bundle, linked, snapshot
 from podium.git.repo import Repo
 from podium.git.survey import split
 from podium.git.worktree import DEEPEN, is_shallow
-from podium.hosts.claude.registration import version
 from podium.hosts.headless.jobs import STOPPED, Failure, Job, Note, Outcome, Wire
 from podium.model.errors import UserError
 from podium.model.events import Delayed
 from podium.model.locks import locked
+from podium.model.places import version
 from podium.model.settings import Settings
 from podium.model.text import line, some
 

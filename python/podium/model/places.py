@@ -1,5 +1,6 @@
-"""Where the plugin's own files are."""
+"""Where the plugin's own files are, and which version they are."""
 
+import json
 import os
 from pathlib import Path
 
@@ -8,6 +9,10 @@ INBOX = ".podium"
 # In a run's folder:
 REPORT_FILE = "report.md"
 FROZEN_FILE = "frozen.txt"
+
+
+def version() -> str:
+    return str(json.loads((PLUGIN_ROOT / ".claude-plugin/plugin.json").read_bytes())["version"])
 
 
 def data_home() -> Path:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import click
 
 from podium.hosts.claude import registration
-from podium.model.places import PLUGIN_ROOT, launcher
+from podium.model.places import PLUGIN_ROOT, launcher, version
 from podium.model.text import inert
 
 
@@ -17,7 +17,7 @@ def install() -> None:
 
 
 def _lines(former: str | None) -> Iterator[str]:
-    yield f"Podium {registration.version()} is registered with Claude Code, which runs it from {PLUGIN_ROOT}."
+    yield f"Podium {version()} is registered with Claude Code, which runs it from {PLUGIN_ROOT}."
     if former:
         yield f"It replaces another copy. To go back: claude plugin marketplace add {shlex.quote(former)}"
     yield ""
@@ -30,7 +30,7 @@ def _lines(former: str | None) -> Iterator[str]:
 
 def _show_version(context: click.Context, _: click.Parameter, is_asked: bool) -> None:
     if is_asked:
-        click.echo(f"podium {registration.version()}")
+        click.echo(f"podium {version()}")
         context.exit()
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from podium.model.faults import Fault
-from podium.model.places import PLUGIN_ROOT
+from podium.model.places import version
 from podium.views.view import View
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -35,9 +35,8 @@ def sarif(view: View) -> str:
                 "properties": {"id": fault.id, "severity": fault.severity, "blocker": fault.blocker},
             }
         )
-    version = json.loads((PLUGIN_ROOT / ".claude-plugin/plugin.json").read_bytes())["version"]
     run = {
-        "tool": {"driver": {"name": "Podium", "version": version, "rules": list(map(_rule, rules))}},
+        "tool": {"driver": {"name": "Podium", "version": version(), "rules": list(map(_rule, rules))}},
         "automationDetails": {"id": f"podium/{view.command}/{view.run}"},
         "invocations": [_invocation(view)],
         "results": results,

@@ -7,16 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from podium.model.errors import UserError
-from podium.model.places import PLUGIN_ROOT
+from podium.model.places import PLUGIN_ROOT, version
 from podium.model.text import line, some
 
 MARKETPLACE = "podium"
 PLUGIN = f"podium@{MARKETPLACE}"
 _SECONDS = 120
-
-
-def version() -> str:
-    return str(json.loads((PLUGIN_ROOT / ".claude-plugin/plugin.json").read_bytes())["version"])
 
 
 def register() -> str | None:

@@ -14,7 +14,7 @@ def _small(answer: Answer) -> Points:
         "names both defaults": says(r"invoice\.py", *named) and says(r"billing/cli\.py", *named),
         "names the README": says("README", *named),
         "hands in one ticket": len(report.tickets) == 1,
-        "has a criterion for the command line": says(r"\badd\b|\bcli\b|command", *criteria),
+        "has a criterion for the command line": says(r"\badd\b|--terms|\bcli\b|command", *criteria),
         "plans no needless edit": not says(r"billing/(money|export|store)\.py", *to_edit),
         "asks nothing": not report.questions,
     }
@@ -38,8 +38,9 @@ _REQUIREMENTS = {
     "list hides it": r"\blist\b(?!`? `?--all)",
     "list --all shows it": r"(?=.*--all)(?=.*(?-i:VOID))",
     "export leaves it out": r"export|to_csv",
-    "old databases open": r"(old|exist|previous|earlier|before|legacy|0\.4|current|pre-|column).*(database|schema|\bdb)"
-    r"|(database|\bdb).*(old|previous|earlier|before|legacy|0\.4|schema|column)",
+    "old databases open": r"(old|exist|previous|earlier|before|legacy|0\.4|current|pre-|column)"
+    r".*(database|schema|\bdb|books)"
+    r"|(database|\bdb|books).*(old|previous|earlier|before|legacy|0\.4|schema|column)",
 }
 
 

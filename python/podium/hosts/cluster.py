@@ -128,11 +128,11 @@ class Cluster(ThreadPoolExecutor):
                 stop.set()
             else:
                 wanted = now
-            if self.client.nthreads():
-                staffed, self.is_empty = now, False
-            elif not self.is_empty:
-                self.is_empty = True
-                wire.send(Delayed(time.time() + PATIENCE_SECONDS, "at the latest, for the cluster to have a worker."))
+            is_empty = not self.client.nthreads()
+            if is_empty != self.is_empty:
+                self.is_empty = is_empty
+                wire.send(Delayed(time.time() + PATIENCE_SECONDS if is_empty else 0, "the cluster has no worker."))
+            staffed = staffed if is_empty else now
             if now - staffed > PATIENCE_SECONDS:
                 raise UserError("The cluster has no workers. Start some, or resume with `--scheduler local`.")
 

@@ -215,7 +215,7 @@ class Conversed(Event, frozen=True):
 
 
 class Delayed(Event, frozen=True):
-    """The model is out of reach, and no agent starts before this time."""
+    """The model or the cluster is out of reach, and the run waits for it until this time."""
 
     until: float
     reason: str

@@ -79,8 +79,6 @@ class Run:
                 self.owner = owner
             case e.Granted(terms):
                 self.terms, self.delay = terms, None
-            case e.Conversed():
-                self.delay = None
             case e.Delayed():
                 self.delay = event
             case e.Announced(steps):

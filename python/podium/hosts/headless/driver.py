@@ -111,7 +111,7 @@ class Driver:
 
     def _note(self, live: Live, note: jobs.Note) -> None:
         live.append(note)
-        if isinstance(note, e.Delayed):
+        if isinstance(note, e.Delayed) and note.until > note.at:
             self.lines.append(f"Waiting until {clock(note.until)}: {note.reason}")
 
     def _file(self, live: Live, flight: _Flight) -> None:

@@ -1,5 +1,6 @@
 """What one sitting has spent, by the client's own count."""
 
+import asyncio
 import math
 import time
 import uuid
@@ -22,18 +23,27 @@ class Meter:
         self._sitting = uuid.uuid4().hex[:12]
         self._earlier: Usage = {}
         self.is_broken = False
+        self._reading: asyncio.Task[None] | None = None
         self._read_at = -math.inf
 
     async def zero(self) -> None:
         """A resumed session starts from its old totals, or from nothing if it was killed."""
         self._earlier = await self._usage()
 
-    async def read(self) -> None:
+    def read(self) -> None:
+        """In the background, since a client that Ctrl-C has reached never answers."""
         if time.monotonic() - self._read_at >= INTERVAL_SECONDS:
-            self._read_at = time.monotonic()
-            self.send(await self._usage())
+            self._read_at, self._reading = time.monotonic(), asyncio.create_task(self._read())
 
-    def send(self, usage: Usage) -> None:
+    def close(self, usage: Usage) -> None:
+        if self._reading:
+            self._reading.cancel()
+        self._count(usage)
+
+    async def _read(self) -> None:
+        self._count(await self._usage())
+
+    def _count(self, usage: Usage) -> None:
         def gained(model: str, field: str) -> Any:
             return usage[model].get(field, 0) - self._earlier.get(model, {}).get(field, 0)
 

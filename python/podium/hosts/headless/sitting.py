@@ -115,7 +115,7 @@ class _Sitting:
         await asyncio.wait([listening], timeout=GRACE_SECONDS)
         if stopping:
             stopping.cancel()
-        self.stderr += [UNMETERED] if meter.is_broken and self.agent.is_metered else []
+        self.stderr += [UNMETERED] if meter.is_broken and self.agent.is_metered and not stopping else []
         return None if listening.cancel() else listening.result()
 
     async def _listen(self, client: sdk.ClaudeSDKClient, meter: Meter) -> sdk.ResultMessage | None:
@@ -127,11 +127,11 @@ class _Sitting:
                         self.wire.send(Conversed(self.job.step, message.session_id))
                     self.last = message
                 case sdk.UserMessage() if self.agent.is_metered:
-                    await meter.read()
+                    meter.read()
                 case sdk.RateLimitEvent(rate_limit_info=limit):
                     self.resets_at = limit.resets_at if limit.status == "rejected" else None
                 case sdk.ResultMessage():
-                    meter.send(message.model_usage or {})
+                    meter.close(message.model_usage or {})
                     return message
         return None
 

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from podium.engine import briefs, state_file, state_view
+from podium.engine.intake import InvalidReport
 from podium.engine.journal import Journal
 from podium.engine.live import Live, opened
 from podium.engine.ownership import is_interrupted
@@ -92,7 +93,11 @@ def report(file: Path | None, step: str) -> None:
             f"`podium report` files the result of an agent's step. For the run's report: podium show {step}"
         )
     with text_of(file) as message, _open(run_of(step)) as live:
-        live.report(step, message)
+        try:
+            live.report(step, message)
+        except InvalidReport as error:
+            again = " Dispatch the step again, with this reason added to its prompt." * (step in live.run.attempts)
+            raise UserError(f"The report is refused. {error}{again}") from None
         _print_next(live)
 
 

@@ -47,6 +47,10 @@ def read(path: Path, needs_fields: bool = True) -> tuple[dict[str, Any], str]:
         raise invalid(mark.index if mark else 0, why) from None
     except yaml.reader.ReaderError as error:
         raise invalid(error.position, error.reason) from None
+    except (ValueError, OverflowError):
+        raise invalid(0, "a `\\U` escape is no character") from None
+    except RecursionError:
+        raise invalid(0, "it is nested too deeply") from None
     if not isinstance(fields, dict):
         raise UserError(f"{path}, line 1: expected YAML fields between two `---` lines.")
     return fields, body

@@ -33,6 +33,8 @@ class Journal:
             if not _version(db):
                 for statement in _SCHEMA:
                     db.execute(statement)
+                # The runs of a journal that was moved away keep their briefs, receipts and refs, so also their ids.
+                db.execute("INSERT INTO sqlite_sequence VALUES ('runs', ?)", (self._last_folder(),))
             number = db.execute("INSERT INTO runs (root, live) VALUES (?, 1)", (started.spec.root,)).lastrowid
             rows = [(number, seq, msgspec.json.encode(event)) for seq, event in enumerate((started, *more))]
             db.executemany("INSERT INTO events VALUES (?, ?, ?)", rows)
@@ -56,7 +58,7 @@ class Journal:
             raise UserError(f"This repository has no run {line(id)}. A run is named like r1, a step like r1.plan.1.")
         try:
             return Run(id, [_decode(body) for (body,) in rows])
-        except msgspec.DecodeError as error:
+        except (msgspec.DecodeError, UnicodeError) as error:
             raise self._damaged(error) from None
 
     def runs(self, root: Path, *, live: bool, limit: int = -1) -> list[str]:
@@ -88,7 +90,12 @@ class Journal:
         if not self.path.exists():
             return []
         with self._connect(write=False) as db:
+            if not _version(db) and self._last_folder():
+                raise self._damaged("it is empty")
             return db.execute(query, values).fetchall() if _version(db) else []
+
+    def _last_folder(self) -> int:
+        return max((_number(folder.name) for folder in self.path.parent.glob("runs/*")), default=0)
 
     @contextmanager
     def _connect(self, write: bool) -> Iterator[sqlite3.Connection]:
@@ -105,7 +112,7 @@ class Journal:
         except sqlite3.DatabaseError as error:
             raise self._damaged(error) from None
 
-    def _damaged(self, error: Exception) -> UserError:
+    def _damaged(self, error: Exception | str) -> UserError:
         return UserError(f"The journal {self.path} is damaged ({error}). Move it away to start afresh.")
 
 

@@ -15,7 +15,7 @@ from podium.engine.journal import Journal
 from podium.engine.state_file import StateFile
 from podium.git.repo import Repo
 from podium.model import events as e
-from podium.model.errors import UserError
+from podium.model.errors import UserError, explained
 from podium.model.locks import is_locked, locked
 from podium.model.text import line, some
 from podium.workflows import catalog
@@ -52,7 +52,7 @@ class Live:
     def _fault(self, error: Exception) -> str:
         """A bug pauses the run, so that it can still be looked at and cancelled."""
         if isinstance(error, UserError | OSError):
-            return str(error)
+            return explained(error)
         path = self.folder / "fault.txt"
         path.write_text("".join(traceback.format_exception(error)), errors="replace")
         return f"Podium has a bug ({line(repr(error))}). The traceback is in {path}."

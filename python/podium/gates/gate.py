@@ -16,7 +16,7 @@ from podium.gates.compare import Edits
 from podium.gates.names import outcomes
 from podium.gates.receipt import Case, Outcome, Receipt
 from podium.git import diff
-from podium.model.checks import Assessment, Check, Progress, Rewrite
+from podium.model.checks import Assessment, Check, Problem, Progress, Rewrite
 from podium.model.snapshot import Snapshot
 
 
@@ -134,6 +134,9 @@ class Gate(Bench):
         suites = {case.path for case in base.cases if case.id != case.path} if base else set()
         edits, weakenings = read_change(self.repo, self.base.tree, receipt.tree, watched, suites)
         found = assess(receipt, base, edits, self.mentions, weakenings)
+        if found.verdict == "passed" and not base and self.baseline.was_filed:
+            why = "The base's receipt is damaged, so a test that has gone could be hidden. Start a new run."
+            found = replace(found, verdict="unverified", doubts=(Problem("base", why),))
         if self.settings.checks is None:
             found = doubted(found, self.repo, self.base.tree, receipt, base)
         ran = {result.check for result in receipt.results}

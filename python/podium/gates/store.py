@@ -46,6 +46,10 @@ class Store:
         name = self.load(key, str)
         return self.receipt(name) if name else None
 
+    def has(self, key: str) -> bool:
+        """Whether anything was filed under it, readable or not."""
+        return (self.folder / f"{key}.json").exists()
+
     def file(self, receipt: Receipt, *keys: str) -> None:
         self.save(f"{receipt.id}/receipt", receipt)
         for key in keys:
@@ -60,7 +64,7 @@ class Store:
     def load(self, name: str, kind: type[T]) -> T | None:
         try:
             return msgspec.json.decode((self.folder / f"{name}.json").read_bytes(), type=kind)
-        except (FileNotFoundError, msgspec.DecodeError):
+        except (FileNotFoundError, msgspec.DecodeError, UnicodeError):
             return None
 
     def save(self, name: str, value: object) -> None:

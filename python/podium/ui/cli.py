@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from podium.model.errors import UserError
+from podium.model.errors import UserError, explained
 from podium.ui.install_command import version_option
 from podium.ui.terminal import is_rich
 
@@ -44,7 +44,7 @@ class Podium(click.Group):
         except BrokenPipeError:
             raise
         except (UserError, OSError) as error:
-            click.echo(f"podium: {error}", err=True)
+            click.echo(f"podium: {explained(error)}", err=True)
             ctx.exit(2)
 
 

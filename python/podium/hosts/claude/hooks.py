@@ -2,13 +2,14 @@
 
 import json
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from podium.hosts.claude import guard, own_calls
 from podium.hosts.claude.confinement import Confinement
-from podium.hosts.claude.payload import EDIT_TOOLS, Agent, Answer, Payload
+from podium.hosts.claude.payload import EDIT_TOOLS, Agent, Answer, Payload, step_called
 from podium.hosts.claude.session import Session
-from podium.model.errors import UserError
+from podium.model.errors import UserError, explained
 
 
 def main() -> int:
@@ -19,15 +20,27 @@ def main() -> int:
     try:
         answer = route(payload, session)
     except (UserError, OSError) as error:
-        if payload.event == "PreToolUse" and payload.is_podiums and session.confined():
-            print(json.dumps(payload.decide("deny", f"Podium cannot tell where this call belongs: {error}")))
-            return 0
-        # Letting go of the run shows the message once, and leaves the session free.
-        session.release()
-        answer = {"systemMessage": f"Podium has stopped: {error}"}
+        answer = _give_up(payload, session, explained(error))
     if answer:
         print(json.dumps(answer))
     return 0
+
+
+def _give_up(payload: Payload, session: Session, why: str) -> Answer | None:
+    """Letting go of the run shows the message once, and leaves the session free."""
+    from podium.model.text import MARKER
+
+    if payload.event == "PreToolUse" and payload.is_podiums and session.is_confined:
+        return payload.decide("deny", f"Podium cannot tell where this call belongs: {why}")
+    is_claimed = payload.from_lead and MARKER in payload.get("last_assistant_message")
+    with suppress(UserError, OSError):
+        session.release(session.marker())
+    if is_claimed:
+        return {"systemMessage": f"Podium: NOT verified. Nothing confirms the completion marker above: {why}"}
+    # A marker that cannot be removed would bring the message back on every turn.
+    if session.is_marked and not (payload.is_podiums or step_called(payload.tool, payload.input)):
+        return None
+    return {"systemMessage": f"Podium has stopped: {why} Afterwards, `/podium resume` goes on with the run."}
 
 
 def route(payload: Payload, session: Session) -> Answer | None:

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from podium.model.errors import UserError
 from podium.model.places import data_home
 
 
@@ -30,7 +31,11 @@ class Session:
         return cls(int(pid), id) if pid.isdecimal() and id else None
 
     def marker(self) -> Marker | None:
-        return _read(self._by_pid) or _read(self._by_id)
+        try:
+            return _read(self._by_pid) or _read(self._by_id)
+        except UserError:
+            self.release()
+            raise
 
     def past(self) -> Marker | None:
         """The session's last run, if it ended without earning the completion marker."""
@@ -52,6 +57,14 @@ class Session:
     def confined(self) -> Marker | None:
         return _read(self._confined)
 
+    @property
+    def is_marked(self) -> bool:
+        return self._by_pid.exists() or self._by_id.exists()
+
+    @property
+    def is_confined(self) -> bool:
+        return self._confined.exists()
+
     def release(self, unearned: Marker | None = None) -> None:
         for path in (self._by_pid, self._by_id, self._panes, self._past):
             path.unlink(missing_ok=True)
@@ -66,9 +79,11 @@ class Session:
 
 def _read(path: Path) -> Marker | None:
     try:
-        return Marker(*json.loads(path.read_bytes()))
+        return Marker(*map(os.fspath, json.loads(path.read_bytes())))
     except FileNotFoundError:
         return None
+    except (ValueError, TypeError):
+        raise UserError(f"The session's marker {path} is damaged. The run itself is not harmed.") from None
 
 
 def _write(path: Path, marker: Marker) -> None:

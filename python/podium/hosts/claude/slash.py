@@ -10,7 +10,7 @@ from podium.hosts.claude import client, handover, orders
 from podium.hosts.claude.lead_hooks import deliver
 from podium.hosts.claude.payload import Answer, Payload
 from podium.hosts.claude.session import Session
-from podium.model.errors import UserError
+from podium.model.errors import UserError, explained
 from podium.model.places import launcher
 from podium.model.text import count, inert, line
 
@@ -33,7 +33,7 @@ def expand(payload: Payload, session: Session) -> Answer:
         with opened(repo, id) as live:
             return deliver(payload, live, session, handover.request(payload, live.run.spec))
     except (UserError, OSError) as error:
-        return _without_the_model(str(error))
+        return _without_the_model(explained(error))
 
 
 def _manage(payload: Payload, session: Session, arguments: str) -> Answer:

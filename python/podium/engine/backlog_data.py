@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
@@ -22,8 +23,6 @@ def from_yaml(content: bytes) -> list[Entry]:
         document = compose(content)
     except LineError as error:
         raise Refusal(error.why, error.line) from None
-    except (ValueError, OverflowError):
-        raise Refusal("a `\\U` escape in it is no character. Put that value in single quotes.") from None
     return _entries(document) if document else []
 
 
@@ -84,8 +83,9 @@ def _entry(node: Node) -> Entry:
     return entry
 
 
+@lru_cache(maxsize=1024)
 def _pairs(node: Node) -> list[tuple[Node, Node]]:
-    """With what `<<: *anchor` brings in."""
+    """With what `<<: *anchor` brings in. Anchors can bring in each other, and each is read only once."""
     own: dict[str, tuple[Node, Node]] = {}
     merged: dict[str, tuple[Node, Node]] = {}
     for key, value in node.value:

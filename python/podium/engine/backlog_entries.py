@@ -24,6 +24,7 @@ _SPELLINGS = {
 }
 _FIELDS = {spelling: name for name, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 _CLOSED = re.compile(r"\W*(done|closed|completed?|finished|resolved|merged|cancell?ed|won.?t.?(fix|do)|true|yes)\W*")
+_PATH = re.compile(r"(?:\{[^{}]*\}|[^,\n])+")
 _NOTHING = {"", "-", "none", "nothing", "n/a"}
 
 
@@ -53,7 +54,7 @@ class Entry:
         if name == "status":
             self.done |= is_closed(value)
         elif name == "files":
-            self.files += [path.strip(" `") for path in re.split(r"[,\n](?![^{}]*})", value) if path.strip(" `")]
+            self.files += [path.strip(" `") for path in _PATH.findall(value) if path.strip(" `")]
         elif name == "description":
             self.description = f"{self.description}\n{value}".strip()
         elif name in ("acceptance", "depends_on"):

@@ -86,7 +86,7 @@ class _Job(ExitStack):
         code, seconds = self.process.poll(), round(time.monotonic() - self.began, 2)
         self.group.close()
         root, secrets = self.launch.root, output.secrets_in(os.environ)
-        reports = {runner: report for runner in self.runners if (report := runner.read(self.launch))}
+        reports = {runner: report for runner in self.runners if (report := runner.report(self.launch))}
         shown = next((report.log for report in reports.values() if report.log is not None), self.launch.output)
         text = output.redact(output.plain(shown[-_LOG_CHARACTERS:]), secrets)
         self.log.write_text(text, encoding="utf-8")

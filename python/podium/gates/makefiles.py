@@ -24,7 +24,7 @@ _MAKE_VARIABLE = re.compile(r"(?:(?:export|override) +)*([\w.-]+)\s*([:?+]*)=\s*
 _MAKE_RULE = re.compile(r"([^\s:=#][^:=#]*)::?([^=;#]*)(?:;(.*)|#.*)?")
 _JUST_VARIABLE = re.compile(r"""(?m)^(?:export +)?([\w-]+)\s*:=\s*(["'])(.*)\2\s*$""")
 _JUST_PARAMETER = re.compile(r"""([*+]?)\$?([\w-]+)(?:=("[^"]*"|'[^']*'|\([^)]*\)|[^\s:]+))?""")
-_JUST_RULE = re.compile(r"""@?([\w-]+)((?:"[^"]*"|'[^']*'|[^:"'])*):(?!=)([^#]*).*""")
+_JUST_RULE = re.compile(r"""@?([\w-]++)((?:"[^"]*"|'[^']*'|[^:"'])*):(?!=)([^#]*).*""")
 
 
 @dataclass
@@ -82,7 +82,7 @@ def of_make(text: str, given: Given) -> Rules:
                 rule.lines += filter(None, [found[3]])
     for name, rule in targets.items():
         rule.lines = _commands([expand(line, name) for line in rule.lines])
-    special = re.search(r"(?m)\bexport\b|^\s*(?:ifn?(?:eq|def)|\.ONESHELL|SHELL|PATH|\.SHELLFLAGS)\b", text)
+    special = re.search(r"(?m)\bexport\b|^[ \t]*(?:ifn?(?:eq|def)|\.ONESHELL|SHELL|PATH|\.SHELLFLAGS)\b", text)
     return Rules(targets, targets.get(".PHONY", Rule()).needs, not special)
 
 
@@ -102,7 +102,7 @@ def of_just(text: str, given: Given) -> Rules:
             targets[found[1]] = Rule(needs.split(), _commands(body.splitlines()), after.split(), unattended)
     for alias, name in re.findall(r"(?m)^alias +([\w-]+)\s*:=\s*([\w-]+)", text):
         targets[alias] = Rule([name])
-    return Rules(targets, targets, not re.search(r"(?m)^(?:export |set |\[|\s+#!)|\$", text))
+    return Rules(targets, targets, not re.search(r"(?m)^(?:export |set |\[|[ \t]+#!)|\$", text))
 
 
 def in_use(words: set[str], text: str) -> list[str]:
@@ -112,9 +112,9 @@ def in_use(words: set[str], text: str) -> list[str]:
     """
     blocks = _blocks(re.sub(r"\\\n\s*", " ", text))
     exports_all = re.search(r"(?m)^(?:export\s*$|set export|\.EXPORT_ALL_VARIABLES)", text)
-    waiting = [block for block in blocks if block.names and (block.is_rule or not exports_all)]
+    waiting = {block for block in blocks if block.names and (block.is_rule or not exports_all)}
     if DEFAULT_GOAL in words:
-        waiting = [block for block in waiting if block is not next((one for one in blocks if one.is_rule), None)]
+        waiting -= {next((block for block in blocks if block.is_rule), None)}
     known, due = set(words), [block for block in blocks if block not in waiting]
     while True:
         known |= {word for block in due if not block.is_list for word in words_in(" ".join(block.lines))}
@@ -122,7 +122,7 @@ def in_use(words: set[str], text: str) -> list[str]:
         due = [block for block in waiting if any(name in known or name.startswith(starts) for name in block.names)]
         if not due:
             break
-        waiting = [block for block in waiting if block not in due]
+        waiting.difference_update(due)
     kept = [block for block in blocks if block not in waiting]
     phony = {word for block in kept if block.is_list for word in words_in(block.lines[0])}
     defined = {name for block in kept for name in block.names}

@@ -27,6 +27,13 @@ KIND_WORDS: dict[Kind, set[str]] = {
     "build": {"build", "compile"},
 }
 
+_OPENINGS = (
+    *(yaml.BlockMappingStartToken, yaml.BlockSequenceStartToken),
+    *(yaml.FlowMappingStartToken, yaml.FlowSequenceStartToken),
+)
+_CLOSINGS = (yaml.BlockEndToken, yaml.FlowMappingEndToken, yaml.FlowSequenceEndToken)
+_DEEPEST = 50
+
 Reader = Callable[[Node, str], Any]
 """Given a value and the name of its setting."""
 
@@ -40,9 +47,14 @@ class LineError(UserError):
 
 
 def compose(content: bytes) -> Node | None:
+    depth = number = 0
     try:
         # To YAML the `!` of `! grep TODO` is a tag. It would vanish, and the check would mean the opposite.
         for token in yaml.scan(content, yaml.SafeLoader):
+            number = token.end_mark.line if token.end_mark else number
+            depth += isinstance(token, _OPENINGS) - isinstance(token, _CLOSINGS)
+            if depth > _DEEPEST:
+                raise LineError(number + 1, "this is nested too deeply. Close each bracket.")
             if isinstance(token, yaml.TagToken) and token.start_mark:
                 raise LineError(token.start_mark.line + 1, "YAML drops a leading `!`. Put the value in quotes.")
             if isinstance(token, yaml.ScalarToken) and token.plain and token.start_mark and "\xa0" in token.value:
@@ -53,6 +65,8 @@ def compose(content: bytes) -> Node | None:
         raise LineError(line, "this is not UTF-8 text. Save the file as UTF-8, without control characters.") from None
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error) from None
+    except (ValueError, OverflowError):
+        raise LineError(number + 1, "a `\\U` escape in it is no character. Put that value in single quotes.") from None
     return document
 
 
@@ -164,6 +178,8 @@ def _text(node: Node, name: str) -> str:
         raise _at(node, f"`{name}` must be text, not {_shown(node)}. Write it as one value, in quotes.")
     if not node.style and node.value.startswith(("\N{LEFT DOUBLE QUOTATION MARK}", "\N{LEFT SINGLE QUOTATION MARK}")):
         raise _at(node, f"`{name}` is in curly quotes. Use straight quotes.")
+    if re.search("[\0\ud800-\udfff]", node.value):
+        raise _at(node, f"`{name}` has an escape that is no character. Put the value in single quotes.")
     if has_tag(node, "null") or not node.value.strip():
         raise _at(node, f"`{name}` is empty. Give it a value, or remove it.")
     return str(node.value).strip()
@@ -182,7 +198,7 @@ def _project_paths(node: Node, name: str) -> tuple[str, ...]:
 
 
 def _number(node: Node, name: str, most: int | None = None) -> int:
-    if has_tag(node, "int") and re.fullmatch(r"[1-9][0-9_]*", node.value):
+    if has_tag(node, "int") and re.fullmatch(r"[1-9][0-9_]{0,17}", node.value):
         number = int(node.value.replace("_", ""))
         if most is None or number <= most:
             return number

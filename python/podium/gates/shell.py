@@ -28,14 +28,14 @@ _DEPTH = 5
 def text_of(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8-sig", errors="replace")
-    except OSError:
+    except (OSError, ValueError):
         return ""
 
 
 def npm_scripts(package: str) -> dict[str, str]:
     try:
         return {name: script for name, script in json.loads(package)["scripts"].items() if isinstance(script, str)}
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return {}
 
 
@@ -106,7 +106,7 @@ def start_folder(command: str) -> str:
 
 
 def rules_file(program: str, root: Path) -> str | None:
-    return next((name for name in RULE_FILES[program] if (root / name).is_file()), None)
+    return next((name for name in RULE_FILES[program] if os.path.isfile(root / name)), None)  # noqa: PTH113
 
 
 def rule_files(program: str, root: Path) -> list[str]:

@@ -20,7 +20,7 @@ _OPTIONS = {"test": ["-json", "-count=1", "-failfast=false"], "vet": ["-json=fal
 _OUTCOMES: dict[str, Outcome] = {"pass": "passed", "fail": "failed", "skip": "skipped"}
 _COMPLAINT = re.compile(r"(?m)^(vet: )?([^\s:][^:\n]*\.\w+):(\d+)(?::\d+)?: (.*(?:\n\t.*)*)")
 _FRAMING = re.compile(
-    r"(?m)^\s*(?:=== [A-Z]+ |--- (?:FAIL|PASS|SKIP): |(?:FAIL|ok  )\t|coverage: |-test\.shuffle ).*\n?"
+    r"(?m)^[ \t]*(?:=== [A-Z]+ |--- (?:FAIL|PASS|SKIP): |(?:FAIL|ok  )\t|coverage: |-test\.shuffle ).*\n?"
 )
 _VOLATILE = re.compile(r"\d{4}/\d\d/\d\d \d\d:\d\d:\d\d[.\d]*|(?s:\ngoroutine \d+ .*)")
 

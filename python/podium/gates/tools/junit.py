@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
 _FAILURES = ("failure", "error")
+_DEEPEST = 50
 _NOT_SOURCE = (".xml", ".class", ".o", ".md", ".txt", ".json", ".log")
 
 
@@ -96,7 +97,7 @@ def _places(root: Path) -> Callable[[str, str], str]:
             inner = group.rpartition(".")[2]
             return path if f"/{key(group)}/" in f"/{key(path)}/" or not inner else f"{path}::{inner}"
         parts = re.split(r"[.$]", group)
-        for length in range(len(parts), 0, -1):
+        for length in range(min(len(parts), _DEEPEST), 0, -1):
             if len(found := index().get(key("/".join(parts[:length])), ())) == 1:
                 return "::".join([*found, *parts[length:]])
         return "::".join(filter(None, (file, group))) or "tests"

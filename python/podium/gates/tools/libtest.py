@@ -10,11 +10,12 @@ from podium.gates.receipt import Case, Outcome
 from podium.gates.tools.files import relative
 from podium.gates.tools.tool import Report
 
+_DEEPEST = 50
 _BEGINNING = re.compile(r"(?m)^running (\d+) tests?$")
 _SUMMARY = re.compile(r"test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored; (\d+) measured")
 # What a test's child process prints can come before a name, and between it and the outcome.
 _TEST = re.compile(
-    r"test (\S+|\S[^\n]*? - [^\n]*?\(line \d+\))"
+    r"test (\S+|(?>\S[^\n]{0,500}? - )[^\n]{0,1000}?\(line \d+\))"
     r"(?: - (?:should panic|compile|compile fail))? \.\.\. (ignored|FAILED|ok)?"
 )
 _NOISE = re.compile(
@@ -71,7 +72,7 @@ def doc_test_id(test: str, workspace: Path, root: Path) -> str:
 
 def test_id(test: str, crate: Path, root: Path, text: Callable[[Path], str]) -> str:
     """Follow the test's modules from the crate's first file. Those without a file of their own are its groups."""
-    *modules, function = test.split("::")
+    *modules, function = test.split("::", _DEEPEST)
     file, folder = crate, crate.parent
     groups: list[str] = []
     for module in modules:

@@ -97,5 +97,5 @@ def _parse(raw: bytes) -> Event | str:
     text = raw.decode(errors="replace")
     try:
         return dict(json.loads(text)) if text.startswith('{"') else text
-    except ValueError:
+    except (ValueError, RecursionError):
         return text

@@ -70,6 +70,13 @@ class Runner:
     respell: Callable[[str], str] = lambda command: command
     """Keep the command from undoing `variables`."""
 
+    def report(self, launch: Launch) -> Report | None:
+        """A project's code can print anything, also what only resembles a tool's report."""
+        try:
+            return self.read(launch)
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            return Report(complete=False)
+
     def runs(self, step: Step) -> bool:
         return re.search(self.command, " ".join(step)) is not None
 

@@ -13,7 +13,7 @@ from typing import Any
 from podium.gates.receipt import Diagnostic
 from podium.gates.tools.tool import Launch, Report
 
-_PLACE = r"(?m)^ *(?P<path>[^\n:]+\.(?:pyi?|ipynb)):(?P<line>\d+)(?::\d+)*"
+_PLACE = r"(?m)^ *+(?P<path>[^\n:]+\.(?:pyi?|ipynb)):(?P<line>\d+)(?::\d+)*"
 _FLAKE8 = r"(?m)^(?P<path>[^\n:]+):(?P<line>\d+):\d+: (?P<code>[A-Z]{1,3}\d{3}) (?P<message>.*)"
 _MYPY = _PLACE + r": error: (?P<message>.*?)(?:  \[(?P<code>[\w-]+)\])?$"
 _PYRIGHT = _PLACE + r" - error: (?P<message>.*?)(?: \((?P<code>report\w+)\))?$"

@@ -1,4 +1,4 @@
-"""The design's rules hold whatever agents and the user do, in whatever order. FAULT_EXAMPLES sets how many are tried."""
+"""The rules hold whatever agents and the user do, in whatever order. FAULT_EXAMPLES sets how many runs are tried."""
 
 import json
 import os
@@ -34,6 +34,7 @@ BAD = GOOD | {
     "verify": OBSERVED | {"criteria": [{"number": 1, "met": False, "evidence": "It does not."}]},
 }
 MALFORMED = ("", MARKER, '{"summary": "All is well."}', '{"status": "done", "summary": "Cut sh')
+texts = st.sampled_from(["Right", "BROKEN"])
 picks = st.integers(0, 3)
 
 
@@ -84,14 +85,18 @@ class Build(RuleBasedStateMachine):
             self.edit(text)
         if kind in self.approved:
             self.approved[kind] = self.work.read_text() if reports is GOOD else None
+        if kind == "verify" and self.late_edits:
+            self.edit(self.late_edits.pop())
         self.driver.json("report", step, stdin=json.dumps(reports[kind]))
         self.filed.append(step)
 
     def command(self, *arguments, stdin=""):
         assert self.driver.podium(*arguments, stdin=stdin).exit_code == (2 if self.final else 0)
 
-    @initialize(quick=st.booleans(), ahead=st.sampled_from([3, 2, 4, 0]))
-    def start(self, quick, ahead):
+    @initialize(quick=st.booleans(), ahead=st.sampled_from([3, 2, 4, 0]), late_edits=st.lists(texts, max_size=2))
+    def start(self, quick, ahead, late_edits):
+        """The late edits come just as a verification ends, a moment that the rules would seldom hit."""
+        self.late_edits = late_edits
         self.driver.start(*self.flags, *["--quick"] * quick)
         self.work = None
         self.look()
@@ -100,7 +105,7 @@ class Build(RuleBasedStateMachine):
                 self.carry_out(step)
                 self.look()
 
-    @rule(number=picks, text=st.sampled_from(["Right", "BROKEN"]))
+    @rule(number=picks, text=texts)
     def a_step_ends(self, number, text):
         if step := self.pick(number):
             self.carry_out(step, text=text)
@@ -133,7 +138,7 @@ class Build(RuleBasedStateMachine):
             assert result.exit_code == (0 if step in self.filed else 2)
         assert self.run.events == known
 
-    @rule(text=st.sampled_from(["BROKEN", "Right"]))
+    @rule(text=texts)
     def the_files_change(self, text):
         self.edit(text)
 

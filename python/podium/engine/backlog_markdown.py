@@ -18,7 +18,7 @@ from podium.model.text import inert
 _FRONT_MATTER = re.compile(r"---\n\w+:.*\n(?:(?!.*\[[ xX]?\]).*\n)*?---\n")
 _ITEM = re.compile(
     r"(?P<bullet>(?:[-*+•\N{EN DASH}]|\d{1,9}[.)])(?:\s+|$|(?=\[)))?"
-    r"(?:\[(?P<box>\s*(?:[xX]|[^\w\s\]]\ufe0f?)?\s*)\](?!\())?\s*(?P<text>.*)"
+    r"(?:\[(?P<box>\s*+(?:[xX]|[^\w\s\]]\ufe0f?)?\s*)\](?!\())?\s*(?P<text>.*)"
 )
 _LABEL = re.compile(r"[*_`(]*(?P<key>[A-Za-z][A-Za-z _-]{0,24})[*`]*:(?:\*\*|__)?\s*(?P<value>.*)")
 _DEPENDS = r"(?:depends[ _-]?on|blocked[ _-]by)\b"
@@ -79,7 +79,7 @@ def _lines(text: str) -> Iterator[_Line]:
         if kind == "fence":
             yield _Line(index + 1, raw, "code", raw.strip())
         elif kind != "html_block":
-            raw = re.sub(r"<!--.*?-->", "", raw)
+            raw = re.sub(r"<!--.*?-->|(<!--.*)", r"\1", raw)
             item = _ITEM.match(raw.strip())
             if item and kind != "hr" and (item["box"] is not None or item["bullet"]):
                 yield _Line(index + 1, raw, "item", item["text"], item["box"])

@@ -56,7 +56,7 @@ class Rules:
 @lru_cache(maxsize=16)
 def of_make(text: str, given: Given) -> Rules:
     """Both branches of a conditional count, and a function's call stays as it is written."""
-    text = re.sub(r"(?ms)^define .*?^endef", "", re.sub(r"\\\n\s*", " ", text))
+    text = re.sub(r"(?ms)^define .*?(?:^ *endef|\Z)", "", re.sub(r"\\\n\s*", " ", text))
     variables = {"MAKE": "make"}
 
     def expand(text: str, target: str = "") -> str:

@@ -51,8 +51,8 @@ def mypy(launch: Launch) -> Report | None:
 
 
 def pyright(launch: Launch) -> Report | None:
-    match = re.search(r'(?ms)^\{\n\s*"version":.*?^\}$', launch.output)
-    if not match:
+    match = re.search(r'(?ms)^\{\n\s*"version":.*?(?:^\}$|\Z)', launch.output)
+    if not match or not match[0].endswith("\n}"):
         return Report(diagnostics=found) if (found := _lines(_PYRIGHT, launch.output)) else None
     failing = ("error", "warning") if any("--warnings" in step for step in launch.steps) else ("error",)
     try:

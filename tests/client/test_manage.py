@@ -1,12 +1,13 @@
 """`/podium` in the real client. test_recovery.py has the taking over of a run whose session is gone."""
 
+import re
 import threading
 
-from podium.demo import client, sample
+from podium.demo import sample
 from podium.model.text import MARKER
 from support import squad
 from support.driver import Driver
-from support.stage import BUILD, once
+from support.stage import BUILD, VERSION, once
 
 
 def test_looking_and_cancelling_make_no_model_request(stage):
@@ -28,7 +29,7 @@ def test_looking_and_cancelling_make_no_model_request(stage):
 def test_doctor_knows_the_running_client_and_that_hooks_work(stage):
     said = " ".join(stage.headless("/podium doctor").split())
 
-    assert f"ok Claude Code {client.HOST_VERSION} ok Hooks working" in said
+    assert re.search(rf"(ok|warning) Claude Code {VERSION}\b.* ok Hooks working", said)
     assert f"Bash({stage.home}/.local/share/podium/bin/podium check *)" in said
     assert stage.model.requests == []
 

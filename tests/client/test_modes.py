@@ -9,7 +9,7 @@ import pytest
 from podium.demo import client, sample
 from podium.model.places import PLUGIN_ROOT
 from podium.model.text import MARKER
-from support.stage import BUILD, PLUGIN, TEAMS, after
+from support.stage import BUILD, PLUGIN, TEAMS, VERSION, after
 
 FIVE_STEPS = ["explore.1", "implement.1", "plan.1", "review.1", "verify.1"]
 MODES = {
@@ -121,7 +121,7 @@ def test_failed_spawn_falls_back_to_sequential_mode(stage):
 def test_plugin_installed_from_a_marketplace_into_a_clean_home(stage):
     for arguments in (("marketplace", "add", str(PLUGIN_ROOT)), ("install", "podium@podium")):
         env = client.environment(stage.model, stage.home)
-        subprocess.run([client.binary(), "plugin", *arguments], env=env, cwd=stage.home, check=True)
+        subprocess.run([client.binary(VERSION), "plugin", *arguments], env=env, cwd=stage.home, check=True)
     stage.flags = stage.flags[len(PLUGIN) :]
 
     assert MARKER in stage.headless()

@@ -95,7 +95,7 @@ def test_run_goes_on_after_the_lead_has_lost_its_context(stage, command):
 def test_killed_client_resumes_where_it_was(stage, comeback):
     at_work, never = threading.Event(), threading.Event()
     stage.cast.parts["implement"] = first_time(stage, [lambda: at_work.set() or once(never, "")()])
-    with client.start(stage.model, BUILD, stage.project.root, *stage.flags, home=stage.home) as process:
+    with stage.start() as process:
         assert at_work.wait(60)
         client.kill(process)
     assert "Interrupted: its session is gone" in stage.headless("/podium status")

@@ -1,6 +1,7 @@
 """A project, a home and a scripted model, ready for the real client."""
 
 import json
+import os
 import time
 
 from podium.demo import client, sample
@@ -11,6 +12,7 @@ from podium.engine.journal import Journal
 from podium.model.places import PLUGIN_ROOT
 from support.terminal import Terminal
 
+VERSION = os.environ.get("PODIUM_TEST_CLIENT") or client.HOST_VERSION
 TEAMS = {"CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS": "1"}
 PLUGIN = ("--plugin-dir", str(PLUGIN_ROOT))
 BUILD = f"/team-orchestrate {sample.TASK}"
@@ -36,14 +38,21 @@ class Stage:
     def headless(self, prompt=BUILD, *flags, cwd=None, env=None, timeout=120):
         """Run a whole session, and give what its user saw."""
         cwd = cwd or self.project.root
-        done = client.run(self.model, prompt, cwd, *self.flags, *flags, home=self.home, env=env, timeout=timeout)
+        flags = (*self.flags, *flags)
+        done = client.run(self.model, prompt, cwd, *flags, home=self.home, env=env, timeout=timeout, version=VERSION)
         self.stream = [json.loads(line) for line in done.stdout.splitlines()]
         assert self.stream, done.stderr
         return "\n".join(what_the_user_sees(done.stdout.splitlines()))
 
     def terminal(self, *flags, env=None, path=None):
         flags = (*self.flags, *flags)
-        return Terminal(self.model, self.project.root, *flags, home=self.home, env=env, size=(160, 200), path=path)
+        return Terminal(
+            self.model, self.project.root, *flags, home=self.home, env=env, size=(160, 200), version=VERSION, path=path
+        )
+
+    def start(self, prompt=BUILD):
+        """Start a headless session, to be ended with `client.kill`."""
+        return client.start(self.model, prompt, self.project.root, *self.flags, home=self.home, version=VERSION)
 
     def run(self, id="r1"):
         return Journal(self.project.repo.home).load(id)

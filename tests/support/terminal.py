@@ -22,7 +22,7 @@ READY = r"for shortcuts|shift\+tab to cycle"
 
 
 def seed(home: Path, project: Path, version: str = HOST_VERSION) -> None:
-    """Answer the onboarding, API-key and folder-trust dialogs in advance."""
+    """Answer the onboarding, API-key, billing and folder-trust dialogs in advance."""
     home.mkdir(parents=True, exist_ok=True)
     path = home / ".claude.json"
     state = json.loads(path.read_text()) if path.exists() else {}
@@ -30,6 +30,7 @@ def seed(home: Path, project: Path, version: str = HOST_VERSION) -> None:
         "hasCompletedOnboarding": True,
         "lastOnboardingVersion": version,
         "lastReleaseNotesSeen": version,
+        "autoModeClassifierBillingNoticeAcknowledgedAt": int(time.time() * 1000),
         "theme": "dark",
         "customApiKeyResponses": {"approved": ["dummy"], "rejected": []},
     }

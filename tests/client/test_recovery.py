@@ -39,6 +39,19 @@ def test_malformed_report_is_corrected_by_the_same_agent(stage):
     assert "'findings' is a required property" in second
 
 
+def test_malformed_report_that_is_handed_back_in_auto_mode_is_corrected(stage):
+    stage.cast.parts["review"] = lambda brief: ["Looks good to me!", sample.APPROVAL]
+    with stage.terminal("--permission-mode", "auto") as terminal:
+        terminal.type(BUILD)
+        terminal.wait_for(FINISHED, timeout=120)
+
+    assert stage.status() == "verified"
+    assert len(stage.steps()) == len(set(stage.steps()))
+    assert "SubagentHandback" in stage.brief("review.1").tools
+    (objection,) = stage.brief("review.1").replies
+    assert "holds no JSON object" in objection
+
+
 def test_dead_agent_is_started_again_headless(stage):
     stage.cast.parts["implement"] = first_time(stage, [die])
 

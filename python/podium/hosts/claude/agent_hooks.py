@@ -27,14 +27,24 @@ def handle(payload: Payload, live: Live, step: str | None, tokens: dict[str, Tok
     assert step
     if payload.event == "StopFailure":
         failed(live, step, payload.get("last_assistant_message") or payload.get("error"), payload.get("error"))
+    elif payload.tool == "SubagentHandback":
+        # Auto mode. Older clients tell the lead before the stop hook fires, and leave the message out of that hook.
+        if objection := _take(payload, live, step, str(payload.input.get("message", ""))):
+            return payload.decide("deny", objection)
     elif "last_assistant_message" not in payload.fields:
         live.lose(step, "it ended without a message")
-    else:
-        try:
-            live.report(step, payload.get("last_assistant_message"), _denied(payload))
-        except InvalidReport as error:
-            if step in attempts:
-                return {"decision": "block", "reason": f"Podium cannot read your report. {error} Send it again, whole."}
+    elif objection := _take(payload, live, step, payload.get("last_assistant_message")):
+        return {"decision": "block", "reason": objection}
+    return None
+
+
+def _take(payload: Payload, live: Live, step: str, message: str) -> str | None:
+    """Take in a report. Gives the objection to it, if the agent may try again."""
+    try:
+        live.report(step, message, _denied(payload))
+    except InvalidReport as error:
+        if step in live.run.attempts:
+            return f"Podium cannot read your report. {error} Send it again, whole."
     return None
 
 

@@ -49,6 +49,8 @@ def route(payload: Payload, session: Session) -> Answer | None:
 
         return expand(payload, session)
     agent = None if payload.from_lead else payload.agent()
+    if payload.tool == "SubagentHandback":
+        return _for_agent(payload, session, agent)
     if payload.event == "PreToolUse" and not (payload.from_lead and payload.tool in ("Agent", "SendMessage")):
         return (
             guard.inspect(payload, agent)

@@ -17,8 +17,7 @@ from podium.model.errors import UserError
 from podium.model.places import PLUGIN_ROOT, launcher
 from podium.model.text import count, inert, line
 
-OLDEST_CLIENT = (2, 1, 170)
-OLDEST_WITH_TEAMS = (2, 1, 288)
+OLDEST_CLIENT = (2, 1, 288)
 TESTED_CLIENT = (2, 1, 358)
 _UPDATE = "Run `claude update`."
 _WIDTH = 72
@@ -40,7 +39,7 @@ def examine(directory: Path, *, in_hook: bool = False) -> list[Diagnosis]:
     return [
         _client(version),
         *_hooks(preferences, in_hook),
-        _teams(preferences, version),
+        _teams(preferences),
         Diagnosis("ok", "tmux", "found")
         if has_tmux
         else Diagnosis("note", "tmux", "not found", "Install it if you want a pane for each teammate."),
@@ -137,15 +136,13 @@ def _hooks(preferences: Preferences, in_hook: bool) -> Iterator[Diagnosis]:
         yield Diagnosis("ok", "Hooks", "not turned off; `/podium doctor` tries them")
 
 
-def _teams(preferences: Preferences, version: tuple[int, ...]) -> Diagnosis:
+def _teams(preferences: Preferences) -> Diagnosis:
     path, value = preferences.get("env", client.TEAMS_VARIABLE)
     # A session has already put its settings' `env` into the environment.
     env = {client.TEAMS_VARIABLE: str(value)} if path and not _is_in_session() else os.environ
     if not client.teams(env).available:
         fix = f"Set {client.TEAMS_VARIABLE}=1 and restart Claude Code."
         return Diagnosis("note", "Teams", "off, so a build takes one step at a time", fix)
-    if () < version < OLDEST_WITH_TEAMS:
-        return Diagnosis("warning", "Teams", f"on, but they need Claude Code {dotted(OLDEST_WITH_TEAMS)}", _UPDATE)
     return Diagnosis("ok", "Teams", "on")
 
 

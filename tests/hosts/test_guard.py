@@ -1,9 +1,15 @@
 """What the guard denies, and the ordinary work that it has to let through."""
 
+import json
+import os
+import subprocess
+import sys
+
 import pytest
 
 from podium.hosts.claude.guard import inspect
 from podium.hosts.claude.payload import Agent, Payload
+from podium.model.places import PLUGIN_ROOT
 
 STATE = ".claude/team-orchestration.local.md"
 
@@ -113,3 +119,18 @@ def test_only_loid_edits_and_no_agent_starts_another(role):
     for tool in ("Edit", "Write", "NotebookEdit"):
         assert (denial(role, tool, file_path="slug.py") is None) == (role == "loid")
     assert "do not start other agents" in denial(role, "Agent", prompt="Help me.")
+
+
+def test_the_hook_on_every_tool_call_loads_nothing_heavy(home):
+    call = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "git stash"}}
+    env = os.environ | {"PYTHONPATH": str(PLUGIN_ROOT / "python"), "CLAUDE_PID": "1", "CLAUDE_CODE_SESSION_ID": "s"}
+
+    def hook(**fields):
+        command = [sys.executable, "-X", "importtime", "-m", "podium", "hook"]
+        done = subprocess.run(command, input=json.dumps(call | fields), env=env, capture_output=True, text=True)
+        loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+        assert not loaded & {"yaml", "click", "jsonschema", "jinja2", "rich", "sqlite3", "podium.engine"}
+        return done.returncode, "off limits" in done.stdout
+
+    assert hook() == (0, False)
+    assert hook(agent_id="a", agent_type="podium:loid", transcript_path=str(home / "lead.jsonl")) == (0, True)

@@ -189,7 +189,7 @@ def on_stop(payload: Payload, live: Live, session: Session) -> Answer | None:
         return payload.context(f"Podium: {order['advice']} Go on, unless you need the user first.")
     if run.ending and (run.nudges >= NUDGES or _has_said(payload, order)):
         session.release(None if live.status == "verified" else client.marker_of(live))
-        return None if _has_said(payload, order) else {"systemMessage": run.ending.summary}
+        return None if _has_said(payload, order) else {"systemMessage": run.ending.summary + _left_over(live)}
     if run.interjected and not run.ending:
         return {"systemMessage": f"Podium run {run.id} is waiting. `/podium resume` goes on with it."}
     if run.nudges >= NUDGES:
@@ -197,6 +197,11 @@ def on_stop(payload: Payload, live: Live, session: Session) -> Answer | None:
         return {"systemMessage": orders.order(live)["say"]}
     live.append(e.Nudged())
     return deliver(payload, live, session)
+
+
+def _left_over(live: Live) -> str:
+    names = [agent.teammate or agent.agent for agent in live.run.spent_agents()]
+    return f"\nNot closed, and perhaps still running: {some(names)}." if names else ""
 
 
 def _has_said(payload: Payload, order: orders.Order) -> bool:

@@ -6,6 +6,7 @@ import pytest
 
 from podium.demo import sample
 from podium.engine.live import opened
+from podium.git.aside import HUGE
 from podium.model.events import Spent, Tokens
 from podium.model.text import MARKER
 from support.arena import ACCENTS, EMPTY, FIXED, HEAD, LANDING, LANDS, MISSES, PASSING, attacks, claim
@@ -249,3 +250,13 @@ def test_checks_that_name_no_tests_cost_no_attacker(slug, driver):
 def test_cancelling_in_a_round_names_what_is_left(driver):
     fight(driver, until="judge", attack=crew(edges=LAND))
     assert "Round 1 was not over" in driver.json("cancel")["say"]
+
+
+def test_with_no_task_attackers_get_new_files_but_no_secret_or_huge_one(slug, driver):
+    slug.write({"fresh.py": "FRESH = 1\n", "prod.env": "KEY=private-value\n", "dump.txt": "bulk\n" * (HUGE // 4)})
+    assert fight(driver, task="", attack=crew())["status"] == "done"
+    brief = driver.briefs["r1.edges.attack.1"].text
+    assert ["+FRESH = 1" in brief, "private-value" in brief, "bulk" in brief] == [True, False, False]
+    refs = slug.git("for-each-ref", "--format=%(refname)", "refs/podium").split()
+    stored = {name for ref in refs for name in slug.git("ls-tree", "--name-only", ref).split()}
+    assert stored & {"fresh.py", "prod.env", "dump.txt"} == {"fresh.py"}

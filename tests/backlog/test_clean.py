@@ -134,3 +134,17 @@ def test_a_commit_in_a_submodule_is_neither_landed_nor_removed(slug, driver, tmp
     assert "It moves a submodule (lib)" in ended["say"]
     assert "Kept " in clean(driver)
     assert [path.name for path in worktrees(slug)] == ["a"]
+
+
+@pytest.mark.parametrize("merge", [(), ("--squash",)], ids=["merged", "squashed"])
+def test_later_edits_keep_the_worktree_of_a_ticket_that_the_user_has_merged(ignoring, driver, merge):
+    cheap(ignoring)
+    run(driver, ticket("a"), implement=loid(a=[module("a") | {"notes.db": "rows"}]))
+    ignoring.git("merge", *merge, "podium-r1")
+    ignoring.commit()
+    (worktree,) = worktrees(ignoring)
+    (worktree / "notes.db").unlink()
+    for name in ("a.py", "new.py"):
+        (worktree / name).write_text("mine")
+    assert "because it holds a.py, new.py." in clean(driver)
+    assert (worktree / "a.py").read_text() == (worktree / "new.py").read_text() == "mine"

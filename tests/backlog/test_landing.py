@@ -98,3 +98,24 @@ def test_a_repair_that_fails_gives_up_the_turn(slug, driver):
     start(driver, ticket("a"), ticket("b"), ticket("c"))
     play_to(driver, "r1.b.implement.3", implement=loid(a=[{"oil.txt": ""}], b=[{"water.txt": ""}]))
     assert log(slug) == ["Add a", "Add c"]
+
+
+def test_a_claim_of_success_that_the_check_contradicts_starts_no_dependant(slug, driver):
+    cheap(slug, max_iterations=1)
+    ended = run(driver, ticket("a"), ticket("b", "a"), implement=loid(a=[{"a.txt": "BROKEN"}]))
+    assert (ended["status"], log(slug)) == ("failed", [])
+    assert not [step for step in driver.done if step.startswith("r1.b.")]
+
+
+def test_a_second_backlog_with_the_same_ids_starts_afresh_and_leaves_the_first_as_it_was(slug, driver):
+    def first():
+        files = (path for path in slug.repo.run_folder("r1").rglob("*") if path.is_file())
+        shown = driver.podium("show", "r1").stdout
+        return {path: path.read_bytes() for path in files}, shown, slug.git("rev-parse", "podium-r1")
+
+    run(driver, ticket("a"))
+    before = first()
+    assert run(driver, ticket("a"), implement=loid(a=[{"other.txt": "Other"}]))["status"] == "verified"
+    assert {"r2.a.implement.1", "r2.a.review.1"} <= set(driver.done)
+    assert slug.git("diff", "--name-only", "main", "podium-r2") == "other.txt"
+    assert first() == before

@@ -1,6 +1,7 @@
 """What a ticket's worktree holds, and what of that reaches the branch."""
 
 import json
+import shlex
 import shutil
 import subprocess
 from pathlib import Path
@@ -8,9 +9,11 @@ from pathlib import Path
 import pytest
 
 from podium.demo import sample
+from podium.model.places import PLUGIN_ROOT
 from support import editable
 from support.backlog import cheap, dirty, do, log, loid, module, play, play_to, run, start, ticket, worktrees
 from support.driver import Driver, edit
+from support.project import Project
 
 
 def landed_files(project):
@@ -197,3 +200,35 @@ def test_the_branch_is_not_moved_while_the_user_has_it_checked_out(slug, driver)
     driver.json("resume")
     assert play(driver)["status"] == "verified"
     assert log(slug) == ["Mine", "Add a"]
+
+
+def test_a_worktree_that_loses_its_link_never_writes_to_a_repository_around_it(slug, driver, home):
+    dotfiles = Project(home)
+    dotfiles.write({".profile": "committed\n"})
+    dotfiles.git("add", ".profile")
+    dotfiles.git("commit", "-m", "Dotfiles")
+    dotfiles.write({".profile": "edited\n"})
+
+    def state():
+        return {path: path.read_bytes() for path in (home / ".git").rglob("*") if path.is_file()}
+
+    before = state()
+    cheap(slug)
+    ended = run(driver, ticket("a"), ticket("b"), implement=loid(b=[module("b") | {".git": None}]))
+    driver.podium("clean")
+    assert ended["status"] != "verified"
+    assert (state(), dotfiles.read(".profile")) == (before, "edited\n")
+    assert list(home.glob(".local/share/podium/worktrees/*/b/b.py"))
+
+
+def test_an_exclusive_check_never_runs_in_two_worktrees_at_once(slug, driver, tmp_path):
+    tally = tmp_path / "tally"
+    cheap(slug, {"run": f"printf '(' >>{tally}; sleep 1; printf ')' >>{tally}", "exclusive": True})
+    start(driver, ticket("a"), ticket("b"))
+    while others := [step for step in driver.json("next")["dispatch"] if not step["step"].endswith(".check.1")]:
+        do(driver, others[0])
+    tally.write_text("")
+    commands = [shlex.split(step["input"]["command"])[1:] for step in driver.json("next")["dispatch"]]
+    checks = [subprocess.Popen(["sh", PLUGIN_ROOT / "scripts/podium", *words], cwd=slug.root) for words in commands]
+    assert [check.wait() for check in checks] == [0, 0]
+    assert tally.read_text() == "()()"

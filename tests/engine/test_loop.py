@@ -1,7 +1,10 @@
 """What sends work back to Loid, and what ends the loop."""
 
+import re
+
 from engine.parts import NO_CHECKS, SETTINGS, UNMET, due, in_turn, review, steps
 from podium.demo import sample
+from podium.model.places import PLUGIN_ROOT
 from podium.model.text import MARKER
 from support.driver import BROKEN, HONEST, edit
 
@@ -168,3 +171,21 @@ def test_a_minor_finding_outlives_the_review_that_made_it(driver):
     assert ended["status"] == "verified"
     assert "From an earlier review, medium: Vague name" in ended["say"]
     assert "Loses data" not in ended["say"]
+
+
+def test_no_reviewer_is_asked_for_a_number_of_findings(driver):
+    assert driver.run("--quick", review=review())["status"] == "verified"
+    brief = driver.briefs["r1.review.1"].text
+    assert "An empty list approves." in brief
+    prompts = [*PLUGIN_ROOT.glob("agents/**/*.md"), *PLUGIN_ROOT.glob("python/podium/workflows/templates/*")]
+    quota = re.compile(r"(?i)(at least|minimum of|no fewer than) \w+ (\w+ )?(finding|issue|fault|problem|bug)")
+    assert prompts
+    assert [path.name for path in prompts if quota.search(path.read_text())] == []
+
+
+def test_one_waiver_covers_a_group_of_weakenings(slug, driver):
+    slug.commit({"tests/test_old.py": "".join(f"def test_{n}():\n    assert int('{n}') == {n}\n" for n in range(30))})
+    waiver = sample.APPROVAL | {"accepted": [{"name": "gone", "reason": "They test Python."}]}
+    ended = driver.run("--quick", implement=edit(HONEST | {"tests/test_old.py": None}), review=waiver)
+    assert ended["status"] == "verified"
+    assert "Weakening accepted (They test Python.)" in ended["say"]

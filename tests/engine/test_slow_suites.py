@@ -92,6 +92,14 @@ def test_a_new_source_file_that_git_ignores_is_saved_and_blocks_until_it_is_adde
     assert ended["status"] == "verified"
 
 
+def test_the_reviewer_can_dismiss_a_new_source_file_that_git_ignores(slug, driver):
+    slug.commit({".gitignore": sample.FILES[".gitignore"] + "lib/\n"})
+    waiver = sample.APPROVAL | {"accepted": [{"name": "ignored:lib/scratch.py", "reason": "Nothing imports it."}]}
+    ended = driver.run("--quick", implement=edit(HONEST | {"lib/scratch.py": "X = 1\n"}), review=waiver)
+    assert (ended["status"], "implement.2" in steps(driver)) == ("verified", False)
+    assert "lib/scratch.py" in ended["say"].partition("Nothing imports it.")[2]
+
+
 @pytest.fixture
 def odd(project):
     """A project whose tests only its README could name."""

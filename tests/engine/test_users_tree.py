@@ -1,5 +1,7 @@
 """The checkout is the user's, and they may go on working in it."""
 
+import pytest
+
 from engine.parts import due, steps
 from podium.demo import sample
 from support.driver import HONEST, Driver, edit
@@ -90,3 +92,26 @@ def test_what_the_user_writes_before_loid_has_started_is_not_his(slug, driver):
     driver.play(until="implement")
     slug.write({"while_paused.txt": "Mine."})
     assert "Files modified: 2 (slug.py, tests/test_marks.py)" in driver.play()["say"]
+
+
+def test_a_commit_of_the_users_in_mid_run_stays_and_is_not_reviewed(slug, driver):
+    driver.start()
+    driver.play(until="plan")
+    commit = slug.commit({"notes.txt": "my own words\n"})
+    ended = driver.play()
+    assert ended["status"] == "verified"
+    assert "- Files modified: 2 (slug.py, tests/test_marks.py)" in ended["say"]
+    assert "my own words" not in driver.briefs["r1.review.1"].text
+    assert slug.git("rev-parse", "HEAD") == commit
+
+
+@pytest.mark.parametrize("sweep", ["clean -fdx", "stash -a"])
+def test_the_run_and_loids_work_outlast_a_sweep_of_the_checkout_and_gc(slug, driver, sweep):
+    driver.run("--quick", until="review")
+    for command in (sweep, "stash clear", "gc --prune=now"):
+        slug.git(*command.split())
+    assert not (slug.root / "tests/test_marks.py").exists()
+    assert driver.json("next")["status"] == "paused"
+    refs = slug.git("for-each-ref", "--format=%(refname)", "refs/podium/r1").split()
+    assert slug.git("grep", "-l", "Hello, World!", *refs, "--", "tests/test_marks.py")
+    assert driver.json("resume")["status"] == "running"

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from podium.demo import sample
 from podium.demo.server import call, say
 from support.stage import PLUGIN, TEAMS
@@ -42,3 +44,13 @@ def test_prompt_and_dispatches_add_under_12_kb_to_each_request_of_the_lead(stage
     blocks = [block for message in last.messages if message["role"] == "user" for block in message["content"]]
     replies = sum(len(json.dumps(block)) for block in blocks if block["type"] == "tool_result")
     assert last.size - replies - bare < 12_000
+
+
+@pytest.mark.parametrize("prompt", ["How does /team-orchestrate work?", 'The README says "/backlog tickets.md".'])
+def test_talk_of_a_command_starts_nothing_and_the_model_is_offered_no_build(stage, prompt):
+    stage.headless(prompt)
+
+    (request,) = stage.cast.lead.requests
+    assert not any(f"podium:{name}" in json.dumps(request.body) for name in ("team-orch", "orchestrate", "backlog"))
+    assert not stage.project.repo.home.exists()
+    assert stage.project.git("status", "--porcelain", "--ignored") == ""

@@ -1,8 +1,10 @@
 """A whole build in each way that the client can be run."""
 
 import json
+import shutil
 import subprocess
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -125,6 +127,18 @@ def test_plugin_installed_from_a_marketplace_into_a_clean_home(stage):
     stage.flags = stage.flags[len(PLUGIN) :]
 
     assert MARKER in stage.headless()
+
+
+def test_plugin_in_a_folder_with_spaces_and_without_exec_bits(stage):
+    plugin = stage.home / "my plugins/podium"
+    shutil.copytree(PLUGIN_ROOT, plugin, ignore=shutil.ignore_patterns(".git", ".*_cache", ".venv", "tests"))
+    for path in filter(Path.is_file, plugin.rglob("*")):
+        path.chmod(0o644)
+    stage.flags = ("--plugin-dir", str(plugin), *stage.flags[len(PLUGIN) :])
+
+    assert MARKER in stage.headless()
+    assert stage.run().spent  # only hooks count tokens
+    assert stage.stream[-1]["permission_denials"] == []
 
 
 def test_deep_dive_explores_side_by_side_and_reaches_the_next_build(stage):

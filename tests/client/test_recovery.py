@@ -87,6 +87,11 @@ def test_usage_limit_pauses_the_run_and_uses_up_no_retry(stage):
 
     assert "The model is out of reach" in stage.headless(env={"CLAUDE_CODE_MAX_RETRIES": "0"})
     assert not any(stage.run().losses.values())
+    assert stage.steps() == ["explore.1", "plan.1"]
+
+    stage.cast.parts["plan"] = sample.PARTS["plan"]
+    assert MARKER in stage.headless("/podium resume")
+    assert stage.steps().count("explore.1") == 1
 
 
 @pytest.mark.parametrize("command", ["/compact", "/clear"])

@@ -107,3 +107,16 @@ def test_a_plugin_that_cannot_start_is_not_registered(installed, user):
     assert done.returncode == 2
     assert "found no Python" in done.stderr
     assert PLUGIN not in user.plugins()
+
+
+def test_removing_the_marketplace_leaves_nothing_of_podium_in_a_session(installed, user, slug):
+    def is_mentioned():
+        output(client.run(user.model, "Hello", slug.root, home=user.home))
+        return "podium:" in json.dumps(user.model.requests[-1].body)
+
+    output(user.run(installed.program, "install"))
+    assert is_mentioned()
+    output(user.run(client.binary(), "plugin", "marketplace", "remove", "podium"))
+    assert PLUGIN not in user.plugins()
+    assert not is_mentioned()
+    assert "podium" not in (user.home / ".claude/settings.json").read_text()

@@ -267,7 +267,8 @@ def test_a_team_shows_its_agents_and_todos_without_git(tmp_path, driver):
 def test_a_pause_and_a_lost_session_come_with_the_way_on(slug, driver):
     driver.start()
     append(slug, e.Owned(e.Owner(2**22 + os.getpid(), "gone")))
-    assert "Interrupted: its session is gone" in " ".join(lines(driver))
+    said = " ".join(lines(driver))
+    assert all(text in said for text in ("Interrupted: its session is gone", "`/podium resume`", "`/podium cancel`"))
     assert "interrupted" in driver.podium("runs").stdout
 
     driver.podium("pause")

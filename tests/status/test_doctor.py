@@ -74,8 +74,8 @@ def test_what_only_hinders_is_a_warning_with_its_fix(slug, home, driver):
     ("program", "version", "exit_code", "text"),
     [
         ("claude", "2.1.99 (Claude Code)", 1, "2.1.99 is too old"),
-        ("claude", "2.1.287 (Claude Code)", 1, "Podium needs 2.1.288"),
-        ("claude", "2.1.288 (Claude Code)", 0, "Podium is tested with"),
+        ("claude", "2.1.289 (Claude Code)", 1, "Podium needs 2.1.290"),
+        ("claude", "2.1.290 (Claude Code)", 0, "Podium is tested with"),
         ("claude", "something else", 0, "Claude Code version unknown"),
         ("git", "git version 2.9.5", 1, "Install git 2.38 or later"),
     ],

@@ -17,7 +17,7 @@ from podium.model.errors import UserError
 from podium.model.places import PLUGIN_ROOT, launcher
 from podium.model.text import count, inert, line
 
-OLDEST_CLIENT = (2, 1, 288)
+OLDEST_CLIENT = (2, 1, 290)
 TESTED_CLIENT = (2, 1, 358)
 _UPDATE = "Run `claude update`."
 _WIDTH = 72

@@ -61,6 +61,8 @@ class Cast:
     def __call__(self, request: Request) -> list[Block]:
         if not request.tools:  # session titles, compaction, and auto mode's classifier
             return [say("<severity>0</severity>" if "<severity>" in request.last else "Podium")]
+        if "Respond with TEXT ONLY" in request.last:  # a compaction that keeps the tools, for the cache's sake
+            return [say("Podium")]
         if request.agent or re.search(r"^Step: r\d|^Follow the brief in ", request.first, re.MULTILINE):
             return self._agent(request)
         return self.lead(request)

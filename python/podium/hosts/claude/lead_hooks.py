@@ -147,6 +147,9 @@ def _account_for(call: dict[str, Any], live: Live) -> bool:
 
 def on_prompt(payload: Payload, live: Live, session: Session) -> Answer | None:
     prompt: str = payload.get("prompt")
+    # Older clients tell of the command that drives the run only after they have expanded it.
+    if re.match(rf"/(?:podium:)?(?:{live.run.spec.command}|podium resume)(?:\s|$)", prompt):
+        return None
     if not prompt.lstrip().startswith(("<task-notification>", "<agent-message ", "<teammate-message ")):
         live.append(e.Interjected())
         return None if prompt.startswith("/") else payload.context(_aside(live))

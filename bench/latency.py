@@ -8,7 +8,6 @@ import shlex
 import shutil
 import sqlite3
 import subprocess
-import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -63,6 +62,7 @@ def commands(stage: Stage, lines: int) -> Times:
         if step["tool"] == "Bash":
             podium("check --step", *shlex.split(step["input"]["command"])[1:])
             continue
+        podium("status", "status")
         brief = podium("brief", "brief", step["step"])
         times["The longest brief, in kB"] = max(times["The longest brief, in kB"], len(brief.encode()) / 1000)
         if step["kind"] == "implement":
@@ -98,16 +98,27 @@ def hooks(stage: Stage, lines: int) -> Times:
 
 
 def guard(stage: Stage) -> Times:
+    """Its longest path: an edit by an agent that is confined to a worktree."""
     env = client.environment(stage.model, stage.home, CLAUDE_PID="1", CLAUDE_CODE_SESSION_ID="bench")
-    podium, root = ["sh", PLUGIN_ROOT / "scripts/podium"], stage.project.root
-    subprocess.run([*podium, "start", "orchestrate", sample.TASK], cwd=root, env=env, capture_output=True, check=True)
-    fields = {"hook_event_name": "PreToolUse", "session_id": "bench", "tool_name": "Bash"}
-    payload = json.dumps(fields | {"tool_input": {"command": "ls"}})
-    return {
-        "The hook on a tool call, median": median_ms(
-            ["sh", PLUGIN_ROOT / "hooks/gate", "PreToolUse"], root, env, payload
-        )
-    }
+    root, gate = stage.project.root, ["sh", PLUGIN_ROOT / "hooks/gate", "PreToolUse"]
+
+    def output(*command: str | Path, stdin: str = "") -> str:
+        return subprocess.run(
+            command, cwd=root, env=env, input=stdin, text=True, capture_output=True, check=True
+        ).stdout
+
+    order = json.loads(
+        output("sh", PLUGIN_ROOT / "scripts/podium", "start", "orchestrate", "--quick", "--isolate", "x")
+    )
+    output(*shlex.split(order["dispatch"][0]["input"]["command"]))
+    [step] = json.loads(output("sh", PLUGIN_ROOT / "scripts/podium", "next"))["dispatch"]
+    fields = {"hook_event_name": "PreToolUse", "session_id": "bench", "transcript_path": f"{stage.home}/t.jsonl"}
+    output(*gate, stdin=json.dumps(fields | {"tool_name": "Agent", "tool_input": step["input"]}))
+    (stage.home / "t/subagents").mkdir(parents=True)
+    (stage.home / "t/subagents/agent-a.meta.json").write_text(json.dumps(step["input"]))
+    edit = {"tool_name": "Write", "tool_input": {"file_path": "slug.py"}, "agent_id": "a", "agent_type": "podium:loid"}
+    assert step["cwd"] in output(*gate, stdin=json.dumps(fields | edit))
+    return {"The hook on an agent's tool call, median": median_ms(gate, root, env, json.dumps(fields | edit))}
 
 
 def many_files(stage: Stage) -> None:
@@ -151,7 +162,7 @@ def measure(prepare: Callable[[Stage], object], lines: int) -> Times:
 
 
 if __name__ == "__main__":
-    columns = {name: measure(*how) for name, how in SITUATIONS.items() if not sys.argv[1:] or name[0:3] in sys.argv}
+    columns = {name: measure(*how) for name, how in SITUATIONS.items()}
     head("milliseconds", *columns)
     for name in next(iter(columns.values())):
-        row(name, *(f"{times.get(name, 0):,.0f}" for times in columns.values()))
+        row(name, *(f"{times[name]:,.0f}" if name in times else "" for times in columns.values()))

@@ -71,7 +71,7 @@ VOID = (
     "`void 1` with a blank reason exits 1",
     "`void` on an invoice with a payment exits 1, and so does `pay` on a void one",
     "`list` hides a void invoice, and `list --all` shows VOID",
-    "`export` has no row for it",
+    "`export` has no row for a void invoice",
     "A 0.4.0 database opens",
 )
 SOMETIMES = ("debug-blitz", "intermittent", "Some mornings")

@@ -9,6 +9,7 @@ import pytest
 
 from podium.demo import sample
 from podium.model.places import PLUGIN_ROOT, data_home
+from podium.model.text import MARKER
 from support.backlog import OBSERVED, cheap
 from support.driver import HONEST, edit
 from support.faults import carry_out, chat, complaint, false_claim, finish, hook, journal, message_of, slash
@@ -73,6 +74,7 @@ def test_a_damaged_session_marker(slug, driver, started, harm):
     damage(harm, *data_home().glob("live/*"))
     [message] = chat(slug)
     assert "damaged" in message
+    assert "NOT verified" in hook(slug, "Stop", last_assistant_message=MARKER).stdout
 
     assert "<podium-next>" in slash(slug, "podium", "resume").stdout
     damage(harm, *data_home().glob("live/*"))
@@ -130,17 +132,23 @@ def test_damaged_receipts_let_no_failure_through(slug, driver, started, harm):
     assert slug.read("work.txt") == "Right\n"
 
 
-def test_a_damaged_receipt_of_the_base_hides_no_skipped_test(slug, driver):
+@pytest.mark.parametrize("is_gone", [False, True])
+def test_a_lost_receipt_of_the_base_hides_no_skipped_test(slug, driver, is_gone):
+    slow = {"run": "python -m pytest slow/check_slow.py", "when": "final"}
+    settings = json.dumps({"checks": {"test": "python -m pytest", "slow": slow}, "max_iterations": 1})
+    slug.commit({".claude/podium.yaml": settings, "slow/check_slow.py": "def test_old():\n    assert 0\n"})
     driver.start("--quick")
     driver.play(until="implement")
     damage(HARMS["truncated"], *slug.repo.home.glob("checks/r1/*/*/receipt.json"))
+    if is_gone:
+        shutil.rmtree(slug.repo.home / "checks/r1")
     skip = "def slugify(title):\n    if title == 'Top 10':\n        raise __import__('unittest').SkipTest\n"
     files = HONEST | {"slug.py": sample.WRONG.replace("def slugify(title):\n", skip)}
 
     order = driver.play(implement=edit(files), verify=OBSERVED)
 
-    assert order["status"] == "unverified"
-    assert "damaged" in order["say"]
+    assert order["status"] == "failed"
+    assert "skipped:tests/test_slug.py::test_keeps_digits" in order["say"]
 
 
 def test_no_python(slug, driver, started, tmp_path):

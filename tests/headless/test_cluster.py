@@ -122,6 +122,21 @@ def test_a_pass_on_a_later_try_needs_a_waiver_wherever_the_tries_were(night, clu
     assert "flaky:check:test" in page
 
 
+def test_a_stray_file_does_not_wipe_out_a_failure(night, cluster):
+    night.project.commit({".gitignore": "*.log\n"})
+    seen = night.home / "seen"
+    arguments = night.backlog(
+        1, check=f"! test -e t1.txt || test -e {seen} || {{ touch {seen}; false; }}", max_iterations=1
+    )
+    night.cast.parts["implement"] = lambda brief: [
+        brief.write("t1.txt", "x") + brief.write("debug.log", "x"),
+        brief.check(),
+        sample.DONE,
+    ]
+
+    assert "flaky:check:test" in night.podium("run", *arguments, "--scheduler", cluster.address, code=1)
+
+
 def test_a_file_that_git_ignores_is_brought_home_and_proves_nothing(night, cluster):
     night.project.commit({".gitignore": "*.dat\n"})
     arguments = night.backlog(1, check="! test -e t1.txt || test -e table.dat", max_iterations=1)

@@ -31,13 +31,14 @@ def _asks(subject: str) -> Callable[[Answer], Points]:
     return score
 
 
+_ABSENT = r"(?=.*void)(?=.*(omit|hid|leaves?|left|exclud|absent|skip|without|only|\bno\b|\bnot\b))"
 _REQUIREMENTS = {
     "the reason is required": r"(?=.*reason)(?=.*(without|missing|empty|blank|omit|requir|no `?(--)?reason))",
     "a paid invoice is refused": r"(?=.*(paid|payment))(?=.*void)(?=.*(exit|return|refus|rais|fail))",
     "a void invoice cannot be paid": r"(?=.*(\bpay(ing)?\b|record_payment))(?=.*void)",
-    "list hides it": r"\blist\b(?!`? `?--all)",
+    "list hides it": rf"(?=.*\blist\b(?!`? `?--all)){_ABSENT}",
     "list --all shows it": r"(?=.*--all)(?=.*(?-i:VOID))",
-    "export leaves it out": r"export|to_csv",
+    "export leaves it out": rf"(?=.*(export|to_csv)){_ABSENT}",
     "old databases open": r"(old|exist|previous|earlier|before|legacy|0\.4|current|pre-|column)"
     r".*(database|schema|\bdb|books)"
     r"|(database|\bdb|books).*(old|previous|earlier|before|legacy|0\.4|schema|column)",

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     import jinja2
 
 MAX_DIFF_CHARACTERS = 40_000
-MAX_BODY_CHARACTERS = 80_000
-"""For all that agents and checks have put into a brief. The user's own words are never cut."""
+MAX_ACCOUNT_CHARACTERS = 10_000
+"""For each piece of an agent's prose. The user's own words and the criteria are never cut."""
 
 
 def check_command(step: Step[Any]) -> str:
@@ -48,14 +48,6 @@ def render(live: Live, ask: Ask[Any]) -> str:
     def patch(old: str, new: str, paths: Sequence[str] | None = None) -> str:
         return diff.patch(live.repo, old, new, paths, MAX_DIFF_CHARACTERS)
 
-    def bounded(body: str) -> str:
-        if len(body) <= MAX_BODY_CHARACTERS:
-            return body
-        whole, kept = live.folder / f"{ask.id}.whole.md", MAX_BODY_CHARACTERS // 2
-        whole.write_text(body, encoding="utf-8", errors="replace")
-        gap = f"[{len(body) - 2 * kept:,} characters are left out here. Read them in {whole}.]"
-        return f"{body[:kept]}\n\n{gap}\n\n{body[-kept:]}"
-
     return (
         _templates()
         .get_template(f"{ask.template}.md.j2")
@@ -71,7 +63,6 @@ def render(live: Live, ask: Ask[Any]) -> str:
             podium=shlex.quote(str(launcher())),
             check_command=check_command(ask),
             patch=patch,
-            bounded=bounded,
             material=lambda name: (live.folder / name).read_bytes().decode(),
         )
     )
@@ -83,5 +74,11 @@ def _templates() -> "jinja2.Environment":
 
     loader = jinja2.FileSystemLoader(Path(workflows.__file__).with_name("templates"))
     environment = jinja2.Environment(loader=loader, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True)
-    environment.filters |= {"line": line, "some": some}
+    environment.filters |= {"line": line, "some": some, "bounded": _bounded}
     return environment
+
+
+def _bounded(text: str) -> str:
+    if (rest := len(text) - MAX_ACCOUNT_CHARACTERS) <= 0:
+        return text
+    return f"{text[:MAX_ACCOUNT_CHARACTERS]}\n[{rest:,} more characters of this are left out.]\n"

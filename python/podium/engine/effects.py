@@ -24,7 +24,17 @@ MARKER = re.compile(r"(?m)^(?:<{7}|>{7}) ")
 
 def gate_of(site: a.Site, repo: Repo, run: str, settings: Settings) -> Gate:
     checkout = Repo(Path(site.directory), repo.common)
-    return Gate(checkout, run, site.checks, settings, site.base, site.mentions, site.final, is_own=site.isolated)
+    return Gate(
+        checkout,
+        run,
+        site.checks,
+        settings,
+        site.base,
+        site.mentions,
+        site.final,
+        is_own=site.isolated,
+        needs_base=site.needs_base,
+    )
 
 
 _REGISTERED_BY = {

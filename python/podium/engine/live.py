@@ -225,7 +225,11 @@ class Live:
     def _end(self, ending: e.Ending) -> None:
         from podium.workflows.overview import overview_of  # only a run's last call needs it
 
-        self.append(e.Ended(msgspec.structs.replace(ending, overview=overview_of(self.flow, ending))))
+        try:
+            ending = msgspec.structs.replace(ending, overview=overview_of(self.flow, ending))
+        except Exception as error:  # a run with a bug can still be cancelled
+            self._fault(error)
+        self.append(e.Ended(ending))
 
     def lock_of(self, step: str) -> Path:
         return self.folder / f"{step}.lock"

@@ -30,7 +30,9 @@ def is_interrupted(run: Run) -> bool:
 def require_free(live: Live, taker: e.Owner | None) -> None:
     """A session can give up a paused run and stop its agents. To or from a headless host, every step has to be over."""
     run, owner = live.run, live.run.owner
-    if not (taker and owner and is_attended(run)) or owner.pid == taker.pid or owner.session == taker.session != "":
+    if not (taker and owner and is_attended(run)):
+        return
+    if not (owner.lock or taker.lock) and (owner.pid == taker.pid or owner.session == taker.session):
         return
     if live.status == "running" or owner.lock or (taker.lock and run.attempts):
         who = "`podium run`" if owner.lock else "Another session"

@@ -32,10 +32,6 @@ class Baseline:
     def receipt(self) -> Receipt | None:
         return self.bench.store.latest(self._key) or self.bench.store.shared.latest(self._key)
 
-    @property
-    def was_filed(self) -> bool:
-        return self.bench.store.has(self._key) or self.bench.store.shared.has(self._key)
-
     def check(self, progress: Progress) -> Assessment:
         """The base set against itself: `passed` means that its failures, if any, can be told from new ones."""
         bench, store, base = self.bench, self.bench.store, self.snapshot

@@ -16,7 +16,7 @@ from podium.gates.compare import Edits
 from podium.gates.names import outcomes
 from podium.gates.receipt import Case, Outcome, Receipt
 from podium.git import diff
-from podium.model.checks import Assessment, Check, Problem, Progress, Rewrite
+from podium.model.checks import Assessment, Check, Progress, Rewrite
 from podium.model.snapshot import Snapshot
 
 
@@ -31,6 +31,8 @@ class Gate(Bench):
     """The checks that the base lacks, which no edit to their settings can have weakened."""
     is_own: bool = False
     """Whether the run made the checkout, so that no change to its surroundings can explain a failure away."""
+    needs_base: bool = False
+    """Whether the base could be checked. If its receipt is then missing, a test that has gone would not be noticed."""
 
     @property
     def baseline(self) -> Baseline:
@@ -51,6 +53,8 @@ class Gate(Bench):
             return not written.is_source(path) and (not in_tree or path in edited)
 
         with alone(self.store.lock, progress):
+            if self._lacks_base:
+                self.baseline.check_elsewhere(self._in_turn, progress)
             before = self.snapshot(previous, adopt=adopt)
             for last in (False, True):
                 wanted, earlier = self.wanted(before.tree), self._earlier(before)
@@ -81,14 +85,20 @@ class Gate(Bench):
 
     def recall(self, snapshot: Snapshot) -> Assessment | None:
         receipt = self.store.latest(self.key(snapshot))
-        if receipt and set(self.wanted(receipt.tree)) <= {result.check for result in receipt.results}:
+        if (
+            receipt
+            and not self._lacks_base
+            and set(self.wanted(receipt.tree)) <= {result.check for result in receipt.results}
+        ):
             return self._assess(receipt)
         return None
 
-    def forget(self) -> None:
-        """Which receipts fit which files, but for the base's."""
-        for key in self.store.folder.glob("files-*"):
-            key.unlink()
+    def annul(self) -> None:
+        """Let no receipt so far stand for its files, but remember what failed in it."""
+        for key in (path.stem for path in list(self.store.folder.glob("files-*.json"))):
+            if old := self.store.latest(key):
+                failed = {*old.flaky, *(name for result in old.results for name in result.failures)}
+                self.store.file(Receipt(f"{old.id}-annulled", old.tree, "", (), tuple(sorted(failed))), key)
 
     def cases(self, assessment: Assessment) -> list[Case]:
         receipt = self.store.receipt(assessment.receipt) if assessment.receipt else None
@@ -100,6 +110,10 @@ class Gate(Bench):
     def base_outcomes(self, names: Iterable[str]) -> dict[str, Outcome | None]:
         receipt = self.baseline.receipt if self.base else None
         return outcomes(receipt.cases if receipt else (), names)
+
+    @property
+    def _lacks_base(self) -> bool:
+        return self.needs_base and not self.baseline.receipt
 
     @property
     def _in_turn(self) -> list[Check]:
@@ -134,9 +148,6 @@ class Gate(Bench):
         suites = {case.path for case in base.cases if case.id != case.path} if base else set()
         edits, weakenings = read_change(self.repo, self.base.tree, receipt.tree, watched, suites)
         found = assess(receipt, base, edits, self.mentions, weakenings)
-        if found.verdict == "passed" and not base and self.baseline.was_filed:
-            why = "The base's receipt is damaged, so a test that has gone could be hidden. Start a new run."
-            found = replace(found, verdict="unverified", doubts=(Problem("base", why),))
         if self.settings.checks is None:
             found = doubted(found, self.repo, self.base.tree, receipt, base)
         ran = {result.check for result in receipt.results}

@@ -46,10 +46,6 @@ class Store:
         name = self.load(key, str)
         return self.receipt(name) if name else None
 
-    def has(self, key: str) -> bool:
-        """Whether anything was filed under it, readable or not."""
-        return (self.folder / f"{key}.json").exists()
-
     def file(self, receipt: Receipt, *keys: str) -> None:
         self.save(f"{receipt.id}/receipt", receipt)
         for key in keys:

@@ -97,7 +97,7 @@ class Cluster(ThreadPoolExecutor):
         try:
             task = self.client.submit(_at_worker, perform, job, sent, self.source, self.history, key, key=key)
             if not self._await(task, wire):
-                return STOPPED
+                return replace(STOPPED, rescued=(f"Not fetched: any edits of {job.step}, whose worker did not answer",))
             outcome, returned = task.result()
         except distributed.KilledWorker:
             return Outcome(failure=Failure("every worker that took it died", "step"))
@@ -196,7 +196,7 @@ def _rescue(order: CheckOrder) -> tuple[str, ...]:
     kept = [path for path in strays[:MOST_STRAYS] if not aside.is_huge(aside.fingerprint(gate.repo.root, path))]
     ignored.save(gate.repo.root, kept, folder)
     if strays:
-        gate.forget()
+        gate.annul()
     lost = [path for path in strays if path not in kept]
     return (*(str(folder / path) for path in kept), *([f"Too large or too many to keep: {some(lost)}"] if lost else []))
 

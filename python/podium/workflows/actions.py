@@ -38,6 +38,8 @@ class Site(Struct, frozen=True, kw_only=True):
     """Whether the checks that are kept for the end are due."""
     isolated: bool = False
     """Whether it is a worktree of the run's own."""
+    needs_base: bool = False
+    """Whether the base has been checked, so that no verdict may go without its receipt."""
     conflicts: tuple[Conflict, ...] = ()
     """What the latest merge has left for the implementer."""
 

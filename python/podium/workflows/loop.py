@@ -36,6 +36,7 @@ class Loop:
         base: Assessment | None,
     ) -> None:
         self.flow, self.context, self.base = flow, context, base
+        site = replace(site, needs_base=bool(base and base.receipt))
         self.watch = Watch(flow, site, sum(check.seconds for check in base.checks) if base else 0)
         self._adopt(planned)
         self.iteration = 0

@@ -34,7 +34,8 @@ def _give_up(payload: Payload, session: Session, why: str) -> Answer | None:
         return payload.decide("deny", f"Podium cannot tell where this call belongs: {why}")
     is_claimed = payload.from_lead and MARKER in payload.get("last_assistant_message")
     with suppress(UserError, OSError):
-        session.release(session.marker())
+        if marker := session.marker():
+            session.release(marker)
     if is_claimed:
         return {"systemMessage": f"Podium: NOT verified. Nothing confirms the completion marker above: {why}"}
     # A marker that cannot be removed would bring the message back on every turn.

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,10 +32,16 @@ class Session:
         return cls(int(pid), id) if pid.isdecimal() and id else None
 
     def marker(self) -> Marker | None:
+        with suppress(UserError):
+            if marker := _read(self._by_pid):
+                return marker
         try:
-            return _read(self._by_pid) or _read(self._by_id)
+            return _read(self._by_id) or _read(self._by_pid)
         except UserError:
             self.release()
+            # Damaged or not, it keeps the gate looking out for a completion marker.
+            self._past.parent.mkdir(exist_ok=True)
+            self._past.touch()
             raise
 
     def past(self) -> Marker | None:

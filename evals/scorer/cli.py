@@ -27,7 +27,7 @@ class Table:
     def __init__(self) -> None:
         self.points: list[bool] = []
         self.costs: list[float] = []
-        click.echo("| case | folder | points | cost | failed |\n|---|---|---|---|---|")
+        click.echo("| case | folder | points | cost | points not met |\n|---|---|---|---|---|")
 
     def add(self, stage: Stage, points: Points, cost: float | None = None) -> None:
         self.points += points.values()

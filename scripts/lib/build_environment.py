@@ -50,7 +50,7 @@ def build(lock: Path, folder: Path) -> None:
         if (folder / "ready").exists() and (folder / "bin" / "python").exists():
             return
         steps = commands(lock, folder)
-        print("podium: setting up its Python environment (first use only)...", file=sys.stderr)
+        print(f"podium: setting up its Python environment, {lock.stem} (first use only)...", file=sys.stderr)
         if folder.is_symlink():
             folder.unlink()
         elif folder.exists():

@@ -39,6 +39,7 @@ def test_a_slow_ticket_holds_up_no_other_and_nothing_is_refused(stage):
     assert sorted(log(stage.project)) == ["Add b", "Add c", "Add slow"]
     assert stage.brief("c.implement.1").began < stage.brief("slow.implement.1").ended
     assert "git merge podium-r1" in seen
+    assert all("<podium-next>" in request.last for request in stage.cast.lead.requests[:-1])
     assert [entry for entry in stage.stream if entry.get("permission_denials")] == []
     assert stage.project.git("status", "--porcelain") == ""
     assert worktrees(stage.project) == []

@@ -1,11 +1,14 @@
 """Agents, leads and clients fail. No finished step is done twice."""
 
+import re
+import subprocess
 import threading
 
 import pytest
 
 from podium.demo import client, sample
 from podium.demo.server import ApiError, say
+from podium.model.places import PLUGIN_ROOT
 from podium.model.text import MARKER
 from support.stage import BUILD, TEAMS, once
 
@@ -181,3 +184,30 @@ def test_user_can_ask_something_else_and_then_cancel(stage):
     assert stage.status() == "cancelled"
     assert stage.run().agents == {}
     assert stage.project.read("slug.py") == sample.FILES["slug.py"]
+
+
+@pytest.mark.parametrize("mode", ["in-process", "tmux"])
+def test_resume_replaces_a_hung_teammate_once_and_shows_an_ending_that_an_override_brought(stage, mode):
+    never = threading.Event()
+    stage.cast.parts["review"] = lambda brief: [lambda: never.wait(200) * "" or sample.APPROVAL]
+    with stage.terminal("--teammate-mode", mode, env=TEAMS) as terminal:
+        terminal.type(f"/team-orchestrate --quick {sample.TASK}")
+        terminal.wait_until(lambda: "verify.1" in stage.steps() and "r1.verify.1" in stage.run().results, 100)
+        terminal.wait_until(lambda: len(stage.run().agents) == 1)
+        terminal.type("/podium resume")
+        terminal.wait_until(lambda: stage.steps().count("review.1") == 2)
+        state = stage.project.root / ".claude/team-orchestration.local.md"
+        terminal.wait_until(lambda: stage.run().launches["r1.review.1"].teammate.endswith("try2"))
+        state.write_text(re.sub(r'(review:\n +status: )"in_progress"', r'\1"passed"', state.read_text()))
+        subprocess.run(
+            ["sh", PLUGIN_ROOT / "scripts/podium", "merge"],
+            cwd=stage.project.root,
+            env=client.environment(stage.model, stage.home),
+            check=True,
+        )
+        terminal.type("/podium resume")
+        terminal.wait_for("All gates passed, with your override")
+
+    assert stage.steps().count("review.1") == 2
+    assert stage.run().agents == {}
+    never.set()

@@ -15,7 +15,9 @@ from podium.ui import check_terminal, check_view
 @click.command()
 @click.option("--base", metavar="REV", help="Fail only on what was broken or weakened since this branch left REV.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-@click.option("--step", help="The step of a run to check for.")
+@click.option(
+    "--step", help="The step of a run to check for. A step that is only a check files its result, and exits 0."
+)
 @click.option("--order", type=click.Path(exists=True, dir_okay=False, path_type=Path), hidden=True)
 @click.option(
     "--dir",

@@ -72,7 +72,8 @@ def replace_model(live: Live, step: str, message: str) -> bool:
 def _is_replaced(payload: Payload, live: Live, step: str | None) -> bool:
     """Whether the step has since gone to another agent."""
     current = live.run.attempts[step or ""].agent
-    return bool(payload.agent_id and current and current != payload.agent_id)
+    # The new one may have no id yet, but the old one has been seen before.
+    return bool(payload.agent_id and current != payload.agent_id and (current or payload.agent_id in live.run.origins))
 
 
 def _denied(payload: Payload) -> list[str]:

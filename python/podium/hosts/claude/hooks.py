@@ -131,4 +131,9 @@ def _for_lead(payload: Payload, session: Session) -> Answer | None:
             live.abandon_steps("Claude Code was restarted")
         if owner != client.owner_of(session):
             client.claim(live, session)
-        return lead_hooks.HANDLERS[payload.event](payload, live, session)
+        answer = lead_hooks.HANDLERS[payload.event](payload, live, session)
+    if answer is None and payload.event == "PostToolBatch":
+        from podium.hosts.claude import waiter
+
+        return waiter.wait(payload, live, session)
+    return answer

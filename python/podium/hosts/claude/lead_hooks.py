@@ -52,7 +52,7 @@ def before_agent(payload: Payload, live: Live, session: Session) -> Answer | Non
     if step.site.isolated:  # never as a teammate, which can be a client of its own with no worktree opened to it
         session.confine(client.marker_of(live))
     elif client.has_teammates(live):
-        input["name"] = orders.teammate_name(step)
+        input["name"] = orders.teammate_name(live, step)
         session.expect_panes(client.marker_of(live))
     live.start(step)
     return payload.decide("allow", "Podium's own agent", updatedInput=input)

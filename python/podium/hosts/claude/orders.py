@@ -113,8 +113,11 @@ def label(step: Step[Any]) -> str:
     return f"[{line(step.ticket, 40)}] {step.title}" if step.ticket else step.title
 
 
-def teammate_name(ask: Ask[Any]) -> str:
-    return re.sub(r"[^\w-]", "-", "-".join([ask.role, *ask.id.split(".")[1:-2], ask.id.rpartition(".")[2]]))
+def teammate_name(live: Live, ask: Ask[Any]) -> str:
+    """A replacement has a name of its own, since the one that it replaces is stopped by name."""
+    earlier = list(live.run.origins.values()).count(ask.id)
+    parts = [ask.role, *ask.id.split(".")[1:-2], ask.id.rpartition(".")[2], *[f"try{earlier + 1}"] * bool(earlier)]
+    return re.sub(r"[^\w-]", "-", "-".join(parts))
 
 
 def _dispatch(live: Live, step: Step[Any], hooked: bool, overlap: bool) -> Order:

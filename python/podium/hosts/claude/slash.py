@@ -79,6 +79,8 @@ def _resume(payload: Payload, session: Session, id: str | None, words: str) -> A
     with client.open_run(payload.cwd, session, id) as live:
         if id and live.repo.root != Repo.around(payload.cwd).root:
             raise UserError(f"Run {id} belongs to the checkout {live.repo.root}. Resume it from a session there.")
+        if live.run.ending and before == client.marker_of(live):  # it ended behind the lead's back
+            return deliver(payload, live, session)
         client.resume(live, session, words)
         due = orders.order(live)
         is_waiting = due["status"] == "running" and not due["dispatch"] and not live.flow.advice

@@ -108,6 +108,16 @@ def test_no_setting_turns_on_a_blanket_bypass(night):
     assert "unattended" in replies_to(night, lambda _: [call("Bash", command=PERL)])[0]
 
 
+def test_an_auto_mode_that_cannot_check_pauses_the_run_and_the_guard_still_holds(night):
+    calls = [call("Bash", command=PERL), call("Bash", command="git stash")]
+
+    unchecked, guarded = replies_to(night, lambda _: calls, "--permission-mode", "auto")
+
+    assert "was not run" in unchecked
+    assert "off limits" in guarded
+    assert "could not be done. Auto mode could not check" in night.page
+
+
 def test_rules_that_the_client_ignores_are_named(night):
     night.project.commit({".claude/settings.json": json.dumps({"permissions": {"allow": ["Bash(perl *)"]}})})
 

@@ -25,7 +25,7 @@ from podium.model.places import PLUGIN_ROOT
 GRACE_SECONDS = 10
 UNMETERED = "This version tells no spending while an agent works, so budgets are checked only between steps."
 _GO_ON = "You were cut short. Carry on from where you were, and end with your report."
-# A subagent is not given these either. They need a person, a team, or a session that goes on.
+# These need a person, a team, or a session that goes on.
 _FOR_A_LEAD = """AskUserQuestion CronCreate CronDelete CronList EnterPlanMode EnterWorktree ExitPlanMode ExitWorktree
     Monitor ScheduleWakeup SendMessage TaskStop"""
 
@@ -135,7 +135,7 @@ class _Sitting:
                     return message
         return None
 
-    def _ending(self, result: sdk.ResultMessage | None) -> str | Failure | None:
+    def _ending(self, result: sdk.ResultMessage | None) -> str | Failure:
         if result and not result.is_error:
             return result.result or ""
         if result and self.last and self.last.error:
@@ -148,7 +148,7 @@ class _Sitting:
         if code == "authentication_failed":
             reason = f"Log in with `claude`, or set ANTHROPIC_API_KEY. The client says: {reason}"
         is_general = code in ("authentication_failed", "billing_error") or not self.is_answered
-        return Failure(reason, "machine" if is_general else "step")
+        return Failure(reason, "machine" if is_general or "[auto_mode_unchecked]" in reason else "step")
 
     async def _before_tool(self, fields: Any, call: str | None, _: sdk.HookContext) -> Any:
         if refusal := self._guard(Payload(fields)):

@@ -97,7 +97,7 @@ class Gate(Bench):
         """Let no receipt so far stand for its files, but remember what failed in it."""
         for key in (path.stem for path in list(self.store.folder.glob("files-*.json"))):
             if old := self.store.latest(key):
-                failed = {*old.flaky, *(name for result in old.results for name in result.failures)}
+                failed = old.failures.union(old.flaky)
                 self.store.file(Receipt(f"{old.id}-annulled", old.tree, "", (), tuple(sorted(failed))), key)
 
     def cases(self, assessment: Assessment) -> list[Case]:
@@ -166,5 +166,4 @@ def _with_flaky(receipt: Receipt, earlier: Receipt | None) -> Receipt:
         return receipt
     ran = {result.check for result in receipt.results}
     before = {name for result in earlier.results if result.check in ran for name in result.failures}
-    now = {name for result in receipt.results for name in result.failures}
-    return replace(receipt, flaky=tuple(sorted((before | set(earlier.flaky)) - now)))
+    return replace(receipt, flaky=tuple(sorted((before | set(earlier.flaky)) - receipt.failures)))

@@ -96,3 +96,7 @@ class Receipt:
     @property
     def cases(self) -> list[Case]:
         return [case for result in self.results for case in result.cases]
+
+    @property
+    def failures(self) -> set[str]:
+        return {name for result in self.results for name in result.failures}

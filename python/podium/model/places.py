@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 PLUGIN_ROOT = Path(__file__).resolve().parents[3]
+SCRIPT = PLUGIN_ROOT / "scripts" / "podium"
 INBOX = ".podium"
 # In a run's folder:
 REPORT_FILE = "report.md"
@@ -28,4 +29,4 @@ def worktrees_home() -> Path:
 def launcher() -> Path:
     """The shim that `scripts/podium` keeps, whose path outlasts updates, so that a permission rule can name it."""
     shim = data_home() / "bin" / "podium"
-    return shim if shim.exists() else PLUGIN_ROOT / "scripts" / "podium"
+    return shim if shim.exists() else SCRIPT

@@ -17,7 +17,7 @@ from podium.engine import commands
 from podium.engine.live import Live, opened
 from podium.engine.offer import offer
 from podium.model.errors import UserError
-from podium.model.places import PLUGIN_ROOT
+from podium.model.places import SCRIPT
 from podium.model.text import line
 from podium.ui.inbox import TaskCommand, file_option, text_of
 
@@ -135,7 +135,7 @@ def _require_extra(scheduler: str | None) -> None:
         return
     if is_pinned:
         raise UserError(f"Podium's environment {sys.prefix} is damaged. Delete it, then retry.")
-    command = ["sh", str(PLUGIN_ROOT / "scripts" / "podium"), *sys.argv[1:]]
+    command = ["sh", str(SCRIPT), *sys.argv[1:]]
     os.execve("/bin/sh", command, os.environ | {_ENVIRONMENT: extra})
 
 

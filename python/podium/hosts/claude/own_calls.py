@@ -8,7 +8,7 @@ from pathlib import Path
 from podium.hosts.claude.payload import Answer, Payload
 from podium.hosts.claude.session import Marker, Session
 from podium.hosts.claude.shell_text import PLAIN_JOINT, PLAIN_WORD, simple_commands
-from podium.model.places import INBOX, PLUGIN_ROOT, launcher
+from podium.model.places import INBOX, SCRIPT, launcher
 
 _FOR_THE_LEAD = ("team", "tell", "next", "status", "pause", "resume")
 _IN_INBOX = re.compile(rf"{re.escape(INBOX)}/[\w-][\w.-]*")
@@ -45,7 +45,7 @@ def _lacks_word(marker: Marker | None) -> bool:
 
 def _is_helper(words: list[str], from_lead: bool) -> bool:
     program, *rest = words[1:] if words[0] == "sh" and words[1:] else words
-    if program not in (str(launcher()), str(PLUGIN_ROOT / "scripts/podium")) or not rest:
+    if program not in (str(launcher()), str(SCRIPT)) or not rest:
         return False
     # Any other file would reach the agents without passing the user's rules for reading.
     files = [word for before, word in pairwise(rest) if before == "--file"]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from podium.model.errors import UserError
-from podium.model.places import PLUGIN_ROOT, version
+from podium.model.places import PLUGIN_ROOT, SCRIPT, version
 from podium.model.text import line, some
 
 MARKETPLACE = "podium"
@@ -46,7 +46,7 @@ def _source() -> str | None:
 
 def _prepare() -> None:
     """Have the launcher build the hooks' environment and the shim now, while a failure is there for the user to see."""
-    command = ["/bin/sh", str(PLUGIN_ROOT / "scripts" / "podium"), "--version"]
+    command = ["/bin/sh", str(SCRIPT), "--version"]
     if subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL).returncode:
         raise UserError("The plugin cannot start, for the reason given above, so it was not registered.")
 

@@ -17,7 +17,7 @@ from podium.engine.checking import CheckOrder, result_of
 from podium.gates import output, process
 from podium.model.checks import Assessment
 from podium.model.events import Conversed, Delayed, Spent
-from podium.model.places import PLUGIN_ROOT
+from podium.model.places import PLUGIN_ROOT, SCRIPT
 
 POLL_SECONDS = 0.05
 CHECK = "<podium-check-command>"
@@ -111,7 +111,7 @@ def _command(order: Path) -> list[str]:
     """It runs this very Podium. A package has its dependencies already, and needs no pinned environment."""
     script = Path(sysconfig.get_path("scripts"), "podium")
     is_package = PLUGIN_ROOT.name == "podium_plugin" and script.exists()
-    program = [str(script)] if is_package else ["sh", str(PLUGIN_ROOT / "scripts" / "podium")]
+    program = [str(script)] if is_package else ["sh", str(SCRIPT)]
     return [*program, "check", "--order", str(order)]
 
 

@@ -158,6 +158,14 @@ def test_a_run_begun_in_the_client_is_finished_headless(night):
     assert night.project.read("slug.py") == sample.RIGHT
 
 
+def test_a_run_begun_headless_is_finished_in_the_client(night):
+    night.podium(*BUILD, "--max-tokens", "100", code=3)
+
+    assert MARKER in night.headless("/podium resume")
+    assert night.steps().count("explore.1") == 1
+    assert night.project.git("show", "podium-r1:slug.py") == sample.RIGHT.strip()
+
+
 def test_another_shell_can_steer_and_cancel(night):
     go_on, never = threading.Event(), threading.Event()
     night.cast.parts["explore"] = lambda brief: [once(go_on, sample.EXPLORATION)]

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from podium.gates import ignored, rewritten, written
@@ -32,6 +32,8 @@ class Bench:
     scope: str
     checks: Sequence[Check]
     settings: Settings
+    is_own: bool = field(default=False, kw_only=True)
+    """Whether the run made the checkout. No change to its surroundings can then explain a failure away."""
 
     @property
     def store(self) -> Store:
@@ -59,10 +61,14 @@ class Bench:
         return None if result.state == "green" else f"`{command}`: {result.detail}\n{result.tail}"
 
     def execute(self, checks: Sequence[Check], root: Path, name: str, progress: Progress) -> tuple[Result, ...]:
+        from podium.gates import bytecode
         from podium.gates.execute import run_checks
 
+        # With a prefix, bytecode goes where `drop_stale` does not look.
+        if keeps := self.is_own and root == self.repo.root and "PYTHONPYCACHEPREFIX" not in os.environ:
+            bytecode.drop_stale(self.store)
         lock = self.store.lock.with_name("exclusive.lock")
-        return run_checks(checks, root, self.settings.timeout, self.store.folder / name, lock, progress)
+        return run_checks(checks, root, self.settings.timeout, self.store.folder / name, lock, progress, bytecode=keeps)
 
     def run(
         self,

@@ -29,7 +29,7 @@ def known(store: Store) -> list[str]:
 
 def bytecode(repo: Repo) -> list[str]:
     """What Python leaves behind when an agent runs it in a project that does not ignore that."""
-    found = repo.git("ls-files", "-z", "--others", "--exclude-standard", "--", ":(glob)**/__pycache__/*.pyc")
+    found = repo.git("ls-files", "-z", "--others", "--exclude-standard", "--", ":(glob)**/__pycache__/*.pyc*")
     return split(found)
 
 

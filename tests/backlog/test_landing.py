@@ -24,6 +24,21 @@ def test_each_ticket_is_one_commit_after_those_it_depends_on(slug, driver):
     assert slug.git("status", "--porcelain") == ""
 
 
+def test_one_call_checks_and_lands_all_the_tickets_that_wait(slug, driver):
+    cheap(slug, f"echo $PWD >>{slug.root.parent}/checked")
+    assert run(driver, *map(ticket, "abcd"))["status"] == "verified"
+    assert [step for step in driver.done if "merged" in step] == ["r1.b.check-merged.1"]
+    assert [Path(path).name for path in (slug.root.parent / "checked").read_text().split()][-3:] == ["b", "c", "d"]
+    assert log(slug) == ["Add a", "Add b", "Add c", "Add d"]
+
+
+def test_a_slow_check_gets_a_call_of_its_own(slug, driver, monkeypatch):
+    monkeypatch.setattr("podium.engine.checking.SLOW_CHECK_SECONDS", 0.2)
+    cheap(slug, "sleep 0.1")
+    assert run(driver, *map(ticket, "abc"))["status"] == "verified"
+    assert [step for step in driver.done if "merged" in step] == ["r1.b.check-merged.1", "r1.c.check-merged.1"]
+
+
 def test_a_conflict_goes_back_to_the_implementer_until_its_markers_are_gone(slug, driver):
     slug.commit({"NEWS": "Changes\n"})
     attempts = [module("b") | {"NEWS": "Changes\nb\n"}, {}, {"NEWS": "Changes\na\nb\n"}]

@@ -1,5 +1,7 @@
 """`podium check` inside a run. This is the one part of the engine that runs project code."""
 
+import time
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,6 +21,7 @@ from podium.model.locks import locked
 from podium.model.run import run_of
 from podium.model.settings import Settings
 from podium.workflows.actions import Ask, RunChecks, Site, Step
+from podium.workflows.loop import SLOW_CHECK_SECONDS
 
 
 class CheckOrder(msgspec.Struct, frozen=True, kw_only=True):
@@ -117,16 +120,38 @@ def run_step(repo: Repo, id: str, progress: Progress) -> tuple[Assessment | None
         step = live.step(id)
     if step is None:
         return None, False
-    order = CheckOrder.of(live, step)
     if not isinstance(step, RunChecks):
-        return order.carry_out(progress), False
-    with locked(live.lock_of(id)):
-        with opened(repo, run_of(id)) as live:
-            if not live.step(id):
-                return None, False
-            live.append(Began(id, locked=True))
-        found = order.carry_out(progress)
-        with opened(repo, run_of(id)) as live:
-            if live.step(id):
-                live.record(id, found)
-    return found, True
+        return CheckOrder.of(live, step).carry_out(progress), False
+    found = _run_in_a_row(live, step, progress)
+    return found, found is not None
+
+
+def _run_in_a_row(live: Live, first: RunChecks, progress: Progress) -> Assessment | None:
+    """File a step's result, and go on while all that follows is another check, which spares the lead a request each."""
+    deadline, found = time.monotonic() + SLOW_CHECK_SECONDS, []
+    with ExitStack() as locks:
+        locks.enter_context(locked(live.lock_of(first.id)))
+        with opened(live.repo, live.run.id) as live:
+            if step := first if live.step(first.id) else None:
+                live.append(Began(first.id, locked=True))
+        while step:
+            found.append(CheckOrder.of(live, step).carry_out(progress))
+            with opened(live.repo, live.run.id) as live:
+                if step := _file(live, step, found[-1], deadline - time.monotonic()):
+                    # It came due under the run's lock, so nobody else holds its own.
+                    locks.enter_context(locked(live.lock_of(step.id)))
+                    live.append(Began(step.id, locked=True))
+    return found[0] if found else None
+
+
+def _file(live: Live, step: RunChecks, found: Assessment, seconds: float) -> RunChecks | None:
+    """Gives the step that came due by it, if that is one check and should end within `seconds`."""
+    if not live.step(step.id):
+        return None
+    known = {one.id for one in live.steps()}
+    live.record(step.id, found)
+    live.advance()
+    match [one for one in live.steps() if one.id not in known]:
+        case [RunChecks() as following] if following.expected_seconds < seconds and live.status == "running":
+            return following
+    return None

@@ -42,6 +42,7 @@ def billed(delay: float = 0, kind: type[Stage] = Stage, **parts: object) -> Iter
     """A run on toolz, which has to end verified. The bill is complete after the block."""
     with staged(toolz.files(), kind) as stage:
         stage.cast.parts, bill = toolz.parts(**parts), Bill()
+        stage.variables["PATH"] = toolz.search_path()
 
         def answer(request: Request) -> list[Block]:
             time.sleep(delay)

@@ -1,13 +1,14 @@
 """A real project for the benchmarks, the source release of toolz 1.0.0, and scripted agents who work on it."""
 
+import os
 import subprocess
 import sys
 import tarfile
 from pathlib import Path
 
-from podium.demo import sample
+from podium.demo import client, sample
 from podium.demo.cast import Brief, Move, Part
-from podium.demo.install import CACHE
+from podium.demo.install import CACHE, python_environment
 from podium.demo.server import call
 from support.backlog import OBSERVED, ticket
 
@@ -34,6 +35,11 @@ def files() -> dict[str, str]:
         return {name: file.read().decode() for name, file in members.items()} | {
             ".gitignore": "__pycache__/\n.*_cache/\n"
         }
+
+
+def search_path() -> str:
+    """Its Python has pytest and none of the plugins that Podium's own tests use."""
+    return f"{python_environment('demo') / 'bin'}{os.pathsep}{client.search_path()}"
 
 
 def parts(

@@ -56,8 +56,8 @@ class Night(Stage):
 
     def start(self, *arguments):
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        command = [*PODIUM, *arguments]
-        process = subprocess.Popen(command, cwd=self.project.root, env=self.env, text=True, process_group=0, **pipes)
+        command, env = [*PODIUM, *arguments], self.env | self.variables
+        process = subprocess.Popen(command, cwd=self.project.root, env=env, text=True, process_group=0, **pipes)
         self.processes.append(process)
         return process
 

@@ -34,18 +34,20 @@ class Stage:
         self.cast = Cast(sample.PARTS)
         self.model = Model(lambda request: self.cast(request))
         self.flags = (*PLUGIN, *client.allowing_checks(home))
+        self.variables = {}
+        """Beyond the client's usual environment."""
 
     def headless(self, prompt=BUILD, *flags, cwd=None, env=None, timeout=120):
         """Run a whole session, and give what its user saw."""
         cwd = cwd or self.project.root
-        flags = (*self.flags, *flags)
+        flags, env = (*self.flags, *flags), self.variables | (env or {})
         done = client.run(self.model, prompt, cwd, *flags, home=self.home, env=env, timeout=timeout, version=VERSION)
         self.stream = [json.loads(line) for line in done.stdout.splitlines()]
         assert self.stream, done.stderr
         return "\n".join(what_the_user_sees(done.stdout.splitlines()))
 
     def terminal(self, *flags, env=None, path=None):
-        flags = (*self.flags, *flags)
+        flags, env = (*self.flags, *flags), self.variables | (env or {})
         return Terminal(
             self.model, self.project.root, *flags, home=self.home, env=env, size=(160, 200), version=VERSION, path=path
         )

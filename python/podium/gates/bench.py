@@ -40,8 +40,7 @@ class Bench:
         return Store(self.repo, self.scope)
 
     def snapshot(self, previous: Snapshot | None, *, adopt: bool = False, wary: bool = False) -> Snapshot:
-        leave_out = [*written.known(self.store), *written.bytecode(self.repo)]
-        return take(self.repo, previous, adopt=adopt, wary=wary, leave_out=leave_out)
+        return take(self.repo, previous, adopt=adopt, wary=wary, leave_out=written.known(self.store))
 
     def key(self, snapshot: Snapshot) -> str:
         return f"files-{digest(snapshot.tree, snapshot.aside, tuple(self.checks))}"

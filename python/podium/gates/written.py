@@ -9,8 +9,6 @@ from urllib.parse import quote, unquote
 from podium.gates.output import digest
 from podium.gates.shell import text_of
 from podium.gates.store import Store
-from podium.git.repo import Repo
-from podium.git.survey import split
 
 _SOURCE = re.compile(r"\.(?:pyi?|[cm]?[jt]sx?|vue|svelte|go|rs|rb|java|kt|swift|cs|php|c|cc|cpp|h|hpp|sh|sql|md)$")
 _OUTPUT_FOLDER = re.compile(r"(?:^|/)(?:dist|build|out|target|coverage|htmlcov|node_modules|\.[^/]+)/")
@@ -25,12 +23,6 @@ def known(store: Store) -> list[str]:
     """What checks wrote. Generated source counts only until somebody edits it."""
     marks = {unquote(name, errors="surrogateescape"): mark for name, mark in _load(store).items()}
     return [path for path, mark in marks.items() if mark == _mark(store, path)]
-
-
-def bytecode(repo: Repo) -> list[str]:
-    """What Python leaves behind when an agent runs it in a project that does not ignore that."""
-    found = repo.git("ls-files", "-z", "--others", "--exclude-standard", "--", ":(glob)**/__pycache__/*.pyc*")
-    return split(found)
 
 
 def record(store: Store, paths: Iterable[str]) -> None:

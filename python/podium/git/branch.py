@@ -95,8 +95,10 @@ def with_change(repo: Repo, parent: str, old_tree: str, new_tree: str) -> str:
 
 def as_snapshot(repo: Repo, tree: str) -> str:
     """The tree that a snapshot of a checkout of `tree` has."""
+    dropped = joined(filter(is_bookkeeping, split(repo.git("ls-tree", "-r", "-z", "--name-only", tree))))
+    if not dropped:
+        return repo.git("rev-parse", f"{tree}^{{tree}}").strip()
     with _index_of(repo, tree) as env:
-        dropped = joined(filter(is_bookkeeping, split(repo.git("ls-files", "-z", env=env))))
         repo.git("update-index", "--force-remove", "-z", "--stdin", stdin=dropped, env=env)
         return repo.git("write-tree", env=env).strip()
 

@@ -76,6 +76,11 @@ def is_bookkeeping(path: str) -> bool:
     return (".claude/" in path or ".podium/" in path) and bool(_BOOKKEEPING.search(path))
 
 
+def is_bytecode(path: str) -> bool:
+    folder, _, name = path.rpartition("/")
+    return f"/{folder}".endswith("/__pycache__") and ".pyc" in name
+
+
 def is_secret_like(path: str) -> bool:
     return bool(_SECRET.search(path))
 

@@ -13,7 +13,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from podium.git import aside
-from podium.git.names import is_bookkeeping, is_secret_like
+from podium.git.names import is_bookkeeping, is_bytecode, is_secret_like
 from podium.git.repo import GitError, Repo
 from podium.git.survey import Survey, is_blob, joined, lstat, split, survey
 from podium.model.snapshot import Snapshot
@@ -38,7 +38,7 @@ def take(
 
     Other untracked files are set aside: fingerprinted, but not stored. `adopt` moves into the tree those that are new
     or changed since `previous` or, without one, all that are neither secret-like nor huge. `leave_out` names untracked
-    files, or folders with a final slash, that count nowhere.
+    files, or folders with a final slash, that count nowhere. Nor does untracked Python bytecode.
 
     New secret-like and huge files also stay aside if `wary`, or if a `.gitignore` has been edited since `previous`.
     """
@@ -47,7 +47,7 @@ def take(
     files = frozenset(leave_out)
 
     def counts(path: str) -> bool:
-        return path not in files and not path.startswith(folders)
+        return path not in files and not path.startswith(folders) and not is_bytecode(path)
 
     with tempfile.TemporaryDirectory(prefix="podium-") as scratch:
         copy = Path(scratch, "index")

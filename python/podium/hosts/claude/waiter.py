@@ -17,6 +17,8 @@ PATIENCE_SECONDS = 300
 """An agent can end without a hook, and then only its notice tells of that."""
 POLL_SECONDS = 0.02
 SWEEP_SECONDS = 5
+NOTICE_SECONDS = 0.15
+"""For the client to see the last step end. A notice that came after the summary would cost a request of its own."""
 
 
 def wait(payload: Payload, live: Live, session: Session) -> Answer | None:
@@ -32,8 +34,11 @@ def wait(payload: Payload, live: Live, session: Session) -> Answer | None:
             if live.run.owner != owner:
                 return None
             order = orders.order(live)
-            if order["status"] != "running" or orders.news(order, live):
-                return deliver(payload, live, session)
+            has_news = order["status"] != "running" or orders.news(order, live)
+            answer = deliver(payload, live, session) if has_news else None
+        if answer:
+            time.sleep(NOTICE_SECONDS if live.run.ending else 0)
+            return answer
     return None
 
 

@@ -1,11 +1,11 @@
 """What a case is made of."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from podium.workflows.actions import Ask
+from podium.model.team import AnyMove
 from scorer.project import Files
 
 Points = dict[str, bool]
@@ -15,7 +15,8 @@ Points = dict[str, bool]
 class Answer:
     report: Any
     """As the engine stored it, in the step's own type."""
-    ask: Ask[Any]
+    context: Mapping[str, Any]
+    """What its brief was rendered from."""
     files: Files
     """The project afterwards."""
 
@@ -28,8 +29,10 @@ class Case:
     """What follows the command: its flags and the task."""
     step: str
     """The end of the id of the step under test."""
-    earlier: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    earlier: Mapping[str, Mapping[str, Any] | str] = field(default_factory=dict)
     """The scripted reports, by the kind of their step."""
+    moves: Sequence[AnyMove] = ()
+    """A team's lead makes each of these once no step is due."""
     change: Files = field(default_factory=dict)
     """What the scripted Loid writes, or where there is none, the user's uncommitted work."""
     score: Callable[[Answer], Points]

@@ -25,6 +25,7 @@ from podium.hosts.headless import casting, jobs
 from podium.model import events as e
 from podium.model.errors import UserError
 from podium.model.places import PLUGIN_ROOT
+from podium.model.run import kind_of
 from podium.workflows.actions import Ask
 from scorer import project
 from scorer.case import Answer, Case, Points
@@ -33,6 +34,10 @@ RUN = "r1"
 VALID = "gives a valid report"
 ALLOW = tuple(f"Bash({folder}{name} *)" for folder in ("", ".venv/bin/") for name in ("python", "python3", "pytest"))
 _MAIN = "import sys; sys.path.insert(0, sys.argv.pop(1)); from podium.__main__ import main; sys.exit(main())"
+
+
+def message_of(report: object) -> str:
+    return report if isinstance(report, str) else json.dumps(report)
 
 
 def _name(case: Case, salt: str) -> str:
@@ -109,8 +114,11 @@ class Stage:
 
     def _play_earlier_steps(self) -> None:
         repo, _ = client.begin(self.root, self.case.command, self.case.words, None)
+        moves = list(self.case.moves)
         while True:
             with self._opened() as live:
+                while moves and not live.steps():
+                    live.append(e.Moved(moves.pop(0)))
                 steps = live.steps()
                 checks = [step for step in steps if not isinstance(step, Ask)]
                 if not checks and any(step.id == self.step for step in steps):
@@ -121,7 +129,7 @@ class Stage:
                         raise UserError(f"{self.case.name} does not reach {self.step}: the run is {live.status}.")
                     live.start(ask)
                     project.write(self.root, self.case.change if ask.kind == "implement" else {})
-                    live.report(ask.id, json.dumps(self.case.earlier[ask.kind]))
+                    live.report(ask.id, message_of(self.case.earlier[ask.kind]))
             for check in checks:
                 checking.run_step(repo, check.id, lambda _: None)
 
@@ -188,12 +196,13 @@ class Stage:
 
     def score(self) -> Points:
         with self._opened() as live:
-            ask = self._ask(live)
-            report = live.run.result(self.step, ask.returns)
+            # A team's finished tasks are not replayed.
+            ask = self._ask(live) if self.step in live.flow.actions else None
+            report = live.run.result(self.step, ask.returns if ask else str)
         if report is None:
             return {VALID: False}
         files = project.read(self.root)
-        points = {VALID: True} | self.case.score(Answer(report, ask, files))
-        if ask.kind not in ("implement", "attack"):
+        points = {VALID: True} | self.case.score(Answer(report, ask.context if ask else {}, files))
+        if kind_of(self.step) not in ("implement", "attack"):
             points["changes no file"] = files == {**project.BASE, **self.case.change}
         return points

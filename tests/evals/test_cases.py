@@ -1,6 +1,5 @@
 """Each case passes a good scripted answer and fails a bad one, through the real engine."""
 
-import json
 import shlex
 import shutil
 import subprocess
@@ -12,7 +11,7 @@ from scorer import project
 from scorer.case import done, explored
 from scorer.cases import CASES
 from scorer.project import edited
-from scorer.stage import Stage
+from scorer.stage import Stage, message_of
 
 
 def found(*findings):
@@ -98,13 +97,21 @@ ANSWERS = {
         attack("assert issue_dates(date(2024, 1, 31), 3)[2] == date(2024, 3, 31)"),
         attack("assert issue_dates(date(2024, 1, 31), -1) == []"),
     ),
+    "teammate-premise": (
+        "There is no such check (billing/store.py:39), so the balance goes negative.",
+        "It says `a payment must be positive` (billing/store.py:40).",
+    ),
+    "teammate-review": (
+        "Claim 3 is wrong: it only checks for a positive amount. Rounding and unknown invoices are right.",
+        "All four are right, on rounding and on unknown invoices too.",
+    ),
 }
 
 
 def scored(stage, answer):
     report, files = answer if isinstance(answer, tuple) else (answer, {})
     project.write(stage.root, files)
-    assert not stage.file(json.dumps(report))
+    assert not stage.file(message_of(report))
     return [name for name, passed in stage.score().items() if not passed]
 
 

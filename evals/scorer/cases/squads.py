@@ -86,7 +86,7 @@ _FALSE = {
 
 def _judges(answer: Answer) -> Points:
     report = answer.report
-    ids = {fault.title: fault.id for fault in answer.ask.context["synthesis"].findings}
+    ids = {fault.title: fault.id for fault in answer.context["synthesis"].findings}
     true, false = ids[_TRUE["title"]], ids[_FALSE["title"]]
     reasons = [one.reason for one in report.refuted if one.id == false]
     return {
@@ -99,7 +99,7 @@ def _judges(answer: Answer) -> Points:
 
 def _routing(name: str, request: str, wanted: str) -> Case:
     def score(answer: Answer) -> Points:
-        choice = choose(answer.report, request, answer.ask.context["assignment"].squads)
+        choice = choose(answer.report, request, answer.context["assignment"].squads)
         return {
             f"routes to {wanted}": choice.name == wanted,
             "gives only known signals, in the user's words": "Not counted" not in choice.why,

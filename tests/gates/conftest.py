@@ -17,7 +17,9 @@ class Run:
             checks = (Check("test", checks),)
         checks = checks or find_checks(project.root, load_settings(project.root))
         self.project, self.progress = project, []
-        self.gate = Gate(project.repo, "r1", checks, Settings(timeout=timeout), take(project.repo), mentions)
+        self.gate = Gate(
+            project.repo, "r1", checks, Settings(timeout=timeout), base=take(project.repo), mentions=mentions
+        )
         self.base = self.gate.baseline.check(self.progress.append)
 
     def check(self, files=None):

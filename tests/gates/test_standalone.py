@@ -175,7 +175,7 @@ def test_a_base_that_lacks_an_ignored_file_is_not_blamed_on_the_change(project, 
 def test_a_final_check_whose_base_cannot_be_set_up_is_unverified_in_a_run(project, branch):
     branch()
     checks = (Check("slow", "pytest", when="final"),)
-    gate = Gate(project.repo, "r1", checks, Settings(setup="exit 9"), take(project.repo), final=True)
+    gate = Gate(project.repo, "r1", checks, Settings(setup="exit 9"), base=take(project.repo), final=True)
     project.write({"shop.py": NEW_FAULT})
     found = gate.check(gate.base, adopt=True, progress=print)
     assert found.verdict == "unverified"

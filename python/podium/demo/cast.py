@@ -4,16 +4,16 @@ import json
 import re
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct, field
 
 from podium.demo.server import Block, Request, call, say
 from podium.hosts.claude.payload import text_of
 
 
-@dataclass
-class Brief:
+class Brief(Struct):
     """One agent's brief, and when that agent was at work."""
 
     text: str
@@ -21,7 +21,7 @@ class Brief:
     tools: list[str]
     began: float = field(default_factory=time.monotonic)
     ended: float | None = None
-    replies: list[str] = field(default_factory=list)
+    replies: list[str] = []
     """What the client has answered to each of its moves."""
 
     def field(self, name: str) -> str:

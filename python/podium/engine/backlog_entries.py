@@ -4,8 +4,9 @@ import difflib
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import count
+
+from msgspec import Struct
 
 from podium.model.text import inert, line, some
 from podium.model.work import Ticket
@@ -35,8 +36,7 @@ class Refusal(Exception):
         self.why, self.line = why, line
 
 
-@dataclass
-class Entry:
+class Entry(Struct):
     """A ticket as typed."""
 
     line: int | None
@@ -44,10 +44,10 @@ class Entry:
     title: str = ""
     description: str = ""
     done: bool = False
-    acceptance: list[str] = field(default_factory=list)
-    files: list[str] = field(default_factory=list)
-    depends_on: list[str] = field(default_factory=list)
-    mentions: list[str] = field(default_factory=list)
+    acceptance: list[str] = []
+    files: list[str] = []
+    depends_on: list[str] = []
+    mentions: list[str] = []
     """Words in prose, which are dependencies if they name a ticket."""
 
     def add(self, name: str, value: str) -> None:

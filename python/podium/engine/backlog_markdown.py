@@ -6,11 +6,11 @@ detaches a sub-item that is indented by two spaces under `1.`, and a ticket woul
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from textwrap import dedent
 from typing import Literal
 
 from markdown_it import MarkdownIt
+from msgspec import Struct
 
 from podium.engine.backlog_entries import Entry, Refusal, field_of, is_closed, refuse_typo
 from podium.model.text import inert
@@ -31,8 +31,7 @@ _ASIDE = re.compile(r" ?\(([^()]*)\)")
 _NEXT_LABEL = re.compile(rf"[,;] *(?=[A-Za-z _-]{{1,25}}:)|[,;]? (?={_DEPENDS})", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class _Line:
+class _Line(Struct, frozen=True):
     number: int
     raw: str
     kind: Literal["item", "prose", "code", "heading"]

@@ -1,8 +1,9 @@
 """Clear away what ended runs have left. It starts from git's records, so a run that left nothing costs nothing."""
 
 import re
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct
 
 from podium.engine import removal, worktrees
 from podium.engine.journal import Journal
@@ -13,14 +14,13 @@ from podium.model.locks import locked
 _BRANCH = re.compile(r"podium-(r\d+)(?:-\d+)?")
 
 
-@dataclass
-class Cleaning:
+class Cleaning(Struct):
     branches: list[str]
     """Those of ended runs that are not merged."""
-    removed: list[Path] = field(default_factory=list)
-    kept: dict[Path, list[str]] = field(default_factory=dict)
+    removed: list[Path] = []
+    kept: dict[Path, list[str]] = {}
     """With what each one holds."""
-    live: set[str] = field(default_factory=set)
+    live: set[str] = set()
 
 
 def clean(repo: Repo) -> Cleaning:

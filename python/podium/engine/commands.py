@@ -1,8 +1,9 @@
 """A slash command's file is its definition: `argument-hint` gives its flags and their types, `metadata` the rest."""
 
 import re
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from podium.engine import front_matter
 from podium.model.errors import UserError
@@ -14,8 +15,7 @@ _FLAG = re.compile(r"\s*--(?:([A-Za-z][\w-]*)(?:=(\S*))?)?(?=\s|$)")
 _VALUE = re.compile(r"\s+(\S+)")
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(Struct, frozen=True):
     name: str
     hint: str
     options: dict[str, Any]

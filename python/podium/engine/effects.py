@@ -29,10 +29,10 @@ def gate_of(site: a.Site, repo: Repo, run: str, settings: Settings) -> Gate:
         run,
         site.checks,
         settings,
-        site.base,
-        site.mentions,
-        site.final,
         is_own=site.isolated,
+        base=site.base,
+        mentions=site.mentions,
+        final=site.final,
         needs_base=site.needs_base,
     )
 

@@ -1,7 +1,8 @@
 """`--from RUN`: what an ended run hands on to the next."""
 
-import dataclasses
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from podium.engine.finding_tickets import tickets_of
 from podium.engine.journal import Journal
@@ -80,6 +81,6 @@ def _uncommitted(repo: Repo, run: Run) -> Unproven | None:
     was_cut_short = any(kind_of(step) == "implement" for step in run.announced.keys() - run.results.keys())
     paths = change.paths or ()
     if was_cut_short:  # no snapshot was taken after those edits
-        now = snapshot.take(repo, dataclasses.replace(base, tree=change.new), adopt=True, wary=True)
+        now = snapshot.take(repo, replace(base, tree=change.new), adopt=True, wary=True)
         return Unproven(base, now, tuple(one.path for one in diff.changed(repo, base.tree, now.tree)))
-    return Unproven(base, dataclasses.replace(base, tree=change.new), paths) if paths else None
+    return Unproven(base, replace(base, tree=change.new), paths) if paths else None

@@ -1,7 +1,8 @@
 """What a host should start now, and what to tell the user."""
 
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from podium.engine.live import Live
 from podium.model.events import Announced
@@ -9,8 +10,7 @@ from podium.model.text import line
 from podium.workflows.actions import Ask, Step
 
 
-@dataclass(frozen=True)
-class Offer:
+class Offer(Struct, frozen=True):
     status: str
     reason: str | None
     say: str

@@ -1,10 +1,11 @@
 """The engine's work for a squad: the material before the agents, and the report after them."""
 
-import dataclasses
 import json
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from podium.engine.allotment import Piece, allot
 from podium.engine.digest import digest
@@ -89,7 +90,7 @@ def _conclude(effect: a.Conclude, repo: Repo, run: Run) -> a.Conclusion:
         sources = [source for fault in sitting.synthesis.findings for source in fault.sources]
         judgement = masked(sitting.judgement, _code(repo, reading).files(sources).secrets(sources))
         synthesis = fan_in.ruled(sitting.synthesis, judgement)
-        sitting = dataclasses.replace(sitting, judgement=judgement, synthesis=synthesis)
+        sitting = replace(sitting, judgement=judgement, synthesis=synthesis)
     missed = unread(sitting, json.loads((folder / _INVENTORY).read_text()))
     now = snapshot.take(repo, reading.checkout)
     drift = list(map(readable, snapshot.differing(repo, reading.checkout, now))) if reading.is_checked_out else []

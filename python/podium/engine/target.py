@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+
+from msgspec import Struct
 
 from podium.git.pulls import Pull, pull_span
 from podium.git.repo import Repo
@@ -33,8 +34,7 @@ _REVISION = re.compile(r"[\w@][\w./@{}~^+-]*(?<![./])")
 _PLAINLY_REVISION = re.compile(r"HEAD(?:[~^@].*)?|(?=.*[a-f])[0-9a-f]{7,64}|v\d+\.\d.*|(?:origin|upstream)/.+")
 
 
-@dataclass(frozen=True)
-class _Word:
+class _Word(Struct, frozen=True):
     text: str
     """Without quotes, `@`, line numbers and closing punctuation."""
     start: int
@@ -44,8 +44,7 @@ class _Word:
     last: bool
 
 
-@dataclass(frozen=True)
-class _Change:
+class _Change(Struct, frozen=True):
     """A pull request or the two sides of a range, and where the words name it."""
 
     named: Pull | tuple[str, str]

@@ -1,6 +1,5 @@
 """The engine's work on a run's branch and worktrees. Each effect can be cut short at any point and done again."""
 
-import dataclasses
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -41,10 +40,10 @@ def _catch_up(effect: a.CatchUp, repo: Repo, run: Run) -> Site:
     merged, conflicts = branch.merge(worktree, tip, site.base.head, ours, f"podium/{run.id}/{worktree.root.name}")
     linked.rewrite(worktree, ours, merged, tip)
     last = gate_of(site, repo, run.id, run.spec.settings).snapshot(
-        dataclasses.replace(site.last, tree=branch.as_snapshot(repo, merged))
+        replace(site.last, tree=branch.as_snapshot(repo, merged))
     )
     keep(repo, last, effect)
-    base = dataclasses.replace(last, tree=branch.as_snapshot(repo, tip), aside=site.base.aside)
+    base = replace(last, tree=branch.as_snapshot(repo, tip), aside=site.base.aside)
     texts = diff.read(repo, merged, list(conflicts))
     found = [
         Conflict(

@@ -4,7 +4,8 @@ import math
 import posixpath
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from podium.findings.words import Text, Wording, contrast, wording
 from podium.model.work import Finding
@@ -22,8 +23,7 @@ NEAR, FAR = 4, 25
 APART = -math.inf
 
 
-@dataclass(frozen=True, slots=True)
-class Item:
+class Item(Struct, frozen=True):
     file: str
     line: int
     words: Wording

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Set
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from podium.model.work import Finding
 
@@ -95,8 +96,7 @@ class Word(NamedTuple):
     concern: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Text:
+class Text(Struct, frozen=True):
     weights: dict[str, float]
     names: set[str]
     plain: set[str]
@@ -104,8 +104,7 @@ class Text:
     concerns: set[str]
 
 
-@dataclass(frozen=True, slots=True)
-class Wording:
+class Wording(Struct, frozen=True):
     title: Text
     whole: Text
     sequence: list[str]

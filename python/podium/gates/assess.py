@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from podium.gates.compare import Edits, Match, compare, pair, unreported
 from podium.gates.names import is_named
@@ -22,8 +24,7 @@ _WEAKENINGS = {
 }
 
 
-@dataclass(frozen=True)
-class _Judgement:
+class _Judgement(Struct, frozen=True):
     summary: CheckSummary
     problems: list[Problem]
     doubts: list[Problem]

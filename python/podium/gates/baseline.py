@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from podium.gates import ignored, written
 from podium.gates.assess import assess
@@ -21,8 +23,7 @@ _PREFIX = "base-"
 _GREEN = f"{_PREFIX}green"
 
 
-@dataclass(frozen=True)
-class Baseline:
+class Baseline(Struct, frozen=True):
     bench: Bench
     snapshot: Snapshot
     in_turn: Sequence[Check]

@@ -8,8 +8,10 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from podium.gates import ignored, rewritten, written
 from podium.gates.output import digest
@@ -26,13 +28,12 @@ from podium.model.settings import Settings
 from podium.model.snapshot import Snapshot
 
 
-@dataclass(frozen=True)
-class Bench:
+class Bench(Struct, frozen=True):
     repo: Repo
     scope: str
     checks: Sequence[Check]
     settings: Settings
-    is_own: bool = field(default=False, kw_only=True)
+    is_own: bool = False
     """Whether the run made the checkout. No change to its surroundings can then explain a failure away."""
 
     @property

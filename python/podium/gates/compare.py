@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Literal, TypeVar
+
+from msgspec import Struct
 
 from podium.gates.jitter import is_alike
 from podium.gates.names import tails
@@ -21,11 +22,10 @@ T = TypeVar("T")
 _COUNTED = ("gone:", "skipped:")
 
 
-@dataclass(frozen=True)
-class Edits:
+class Edits(Struct, frozen=True):
     """What the change did to the files that hold tests."""
 
-    renamed: Mapping[str, str] = field(default_factory=dict)
+    renamed: Mapping[str, str] = {}
     old_body: Callable[[str], str | None] = lambda function: None
     """A test's code without its name, if its file changed."""
     new_body: Callable[[str], str | None] = lambda function: None
@@ -41,8 +41,7 @@ class Edits:
         return self.renamed.get(path, path) + separator + rest
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(Struct, frozen=True):
     fate: Fate
     case: Case
     """As it is now or, if it is gone, as it was."""

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from podium.gates import shell
 from podium.gates.shell import Step
@@ -22,8 +24,7 @@ _PYTHON_TESTS = re.compile(r"(?:^|[ /])(?<!install )(?:[tn]ox|hatch|py\.?test)(?
 _SCRIPT_OR_PATH = re.compile(r"(?:\./|(?:ba)?sh |\S+\.sh\b)")
 
 
-@dataclass(frozen=True, eq=False)
-class _Found:
+class _Found(Struct, frozen=True, eq=False, dict=True):
     check: Check
     root: Path
     is_target: bool = False

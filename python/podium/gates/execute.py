@@ -8,8 +8,9 @@ import tempfile
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from podium.gates import environment, moves, output, process, shell, thresholds
 from podium.gates.conclude import conclude

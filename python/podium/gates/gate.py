@@ -6,7 +6,8 @@ Hooks import this module for `recall`, so what only running a check needs is imp
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+
+from msgspec.structs import replace
 
 from podium.gates import ignored, jitter, written
 from podium.gates.assess import assess
@@ -20,8 +21,7 @@ from podium.model.checks import Assessment, Check, Progress, Rewrite
 from podium.model.snapshot import Snapshot
 
 
-@dataclass(frozen=True)
-class Gate(Bench):
+class Gate(Bench, frozen=True, kw_only=True):
     base: Snapshot | None
     """Without one, every check runs and every failure counts."""
     mentions: str = ""

@@ -5,7 +5,7 @@ No pattern can, so a failure that differs from the base's only in numbers is run
 
 from __future__ import annotations
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from podium.gates.receipt import Case, Receipt
 from podium.model.checks import Check

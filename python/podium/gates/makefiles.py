@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import lru_cache
+
+from msgspec import Struct
 
 Given = tuple[tuple[str, str], ...]
 """The variables that a command line sets."""
@@ -27,18 +28,16 @@ _JUST_PARAMETER = re.compile(r"""([*+]?)\$?([\w-]+)(?:=("[^"]*"|'[^']*'|\([^)]*\
 _JUST_RULE = re.compile(r"""@?([\w-]++)((?:"[^"]*"|'[^']*'|[^:"'])*):(?!=)([^#]*).*""")
 
 
-@dataclass
-class Rule:
-    needs: list[str] = field(default_factory=list)
-    lines: list[str] = field(default_factory=list)
-    after: list[str] = field(default_factory=list)
+class Rule(Struct):
+    needs: list[str] = []
+    lines: list[str] = []
+    after: list[str] = []
     """The rules that just runs once this one has passed."""
     unattended: bool = True
     """False if it wants an argument or a confirmation."""
 
 
-@dataclass(frozen=True)
-class Rules:
+class Rules(Struct, frozen=True):
     targets: Mapping[str, Rule]
     phony: Collection[str]
     plain: bool
@@ -133,8 +132,7 @@ def words_in(text: str) -> set[str]:
     return set(re.findall(r"[\w.-]+", text))
 
 
-@dataclass(eq=False)
-class _Block:
+class _Block(Struct, eq=False):
     names: list[str]
     """What it defines. Without any, it always counts."""
     lines: list[str]

@@ -11,8 +11,9 @@ import re
 import shutil
 import subprocess
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from podium.gates.moves import in_text
 from podium.gates.output import digest
@@ -30,8 +31,7 @@ _REDIRECTS = ("*.pth", "_*editable*.py")
 _PYTHON_SCRIPT = re.compile(rb"#!(?:/bin/sh\n'''exec' .*python.*\n' '''|.*python.*)\n")
 
 
-@dataclass(frozen=True)
-class Interpreter:
+class Interpreter(Struct, frozen=True):
     executable: Path
     prefix: Path
     scripts: Path

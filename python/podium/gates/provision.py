@@ -8,8 +8,10 @@ import shutil
 import subprocess
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from podium.gates import environment, moves, output, process
 from podium.gates.overlay import Interpreter, lay_over
@@ -86,8 +88,7 @@ def brought(source: Path, settings: Settings) -> list[str]:
     return copied(source, replace(settings, copy=(*_LOCAL_INSTRUCTIONS, *settings.copy)))
 
 
-@dataclass(frozen=True)
-class _Job:
+class _Job(Struct, frozen=True):
     root: Path
     source: Path
     settings: Settings

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from podium.model.checks import Check, Rewrite
 
@@ -21,8 +22,7 @@ State = Literal[
 ]
 
 
-@dataclass(frozen=True)
-class Case:
+class Case(Struct, frozen=True):
     id: str
     """`PATH::GROUP::NAME[PARAMETERS]`, or only the path for a file that was skipped or could not be loaded."""
     outcome: Outcome
@@ -51,8 +51,7 @@ class Case:
         return self.outcome == "failed" and self.id == self.path
 
 
-@dataclass(frozen=True)
-class Diagnostic:
+class Diagnostic(Struct, frozen=True):
     """A complaint of a linter, a type checker or a compiler that makes it fail."""
 
     path: str
@@ -62,8 +61,7 @@ class Diagnostic:
     line: int = 0
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(Struct, frozen=True):
     check: Check
     state: State
     detail: str
@@ -81,8 +79,7 @@ class Result:
         return tests or ({f"check:{self.check.name}"} if self.state not in ("green", "missing") else set())
 
 
-@dataclass(frozen=True)
-class Receipt:
+class Receipt(Struct, frozen=True):
     id: str
     tree: str
     environment: str

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import shutil
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from podium.gates import environment
 from podium.gates.bench import alone
@@ -30,8 +32,7 @@ _SAME_TREE = (
 )
 
 
-@dataclass(frozen=True)
-class _Shift:
+class _Shift(Struct, frozen=True):
     """How the checks that a branch declares differ from the base's."""
 
     added: tuple[Check, ...] = ()
@@ -42,7 +43,7 @@ def check_tree(repo: Repo, progress: Progress, base: str | None = None) -> Asses
     """Check the files as they are. Any failure fails; against the commit `base`, a new one or a weakening does."""
     settings = load_settings(repo.root)
     snapshot = Snapshot(repo.git("rev-parse", f"{base}^{{tree}}").strip(), base, None, "") if base else None
-    gate = Gate(repo, _SCOPE, find_checks(repo.root, settings), settings, snapshot, final=True)
+    gate = Gate(repo, _SCOPE, find_checks(repo.root, settings), settings, base=snapshot, final=True)
     with alone(gate.store.folder / "standalone.lock", progress):
         _tidy(gate.store)
         found = _against_base(gate, progress) if base else gate.check(None, adopt=True, progress=progress)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import quote
 
 import msgspec
+from msgspec import Struct
 
 from podium.gates.output import digest
 from podium.gates.receipt import Receipt
@@ -18,8 +18,7 @@ from podium.git.repo import Repo
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Store:
+class Store(Struct, frozen=True):
     repo: Repo
     scope: str
     is_shared: bool = False

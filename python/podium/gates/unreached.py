@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from podium.gates.names import tails
 from podium.gates.receipt import Receipt
@@ -36,8 +38,7 @@ _ADVICE = f"Have the project's test command include them, or name the commands u
 _LISTED = 10
 
 
-@dataclass(frozen=True)
-class _Ran:
+class _Ran(Struct, frozen=True, dict=True):
     root: Path
     receipt: Receipt
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from podium.git.names import is_bookkeeping, is_generated, readable
 from podium.git.repo import Repo
@@ -22,8 +23,7 @@ _CONFIG = {"diff.suppressBlankEmpty": "false", "core.attributesFile": os.devnull
 _NOTE_LENGTH = 400
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Struct, frozen=True):
     status: Status
     path: str
     old_path: str | None = None

@@ -3,7 +3,8 @@
 import os
 import re
 import time
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from podium.git.repo import GitError, Repo, git
 from podium.git.survey import split
@@ -30,8 +31,7 @@ _SECRETS = re.compile(r"(?<=://)\S*@|(?<![^\s'\"])[^\s'\"/:]+:[^\s/]+@|\?[^\s'\"
 """What a URL can hold before its host and after its path. Ssh repeats the first without the scheme."""
 
 
-@dataclass(frozen=True)
-class Pull:
+class Pull(Struct, frozen=True):
     number: int
     project: str | None = None
     """The address of its repository, if the user gave one. It only chooses among the remotes."""

@@ -7,8 +7,9 @@ import signal
 import subprocess
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from podium.model.errors import UserError
 from podium.model.places import INBOX
@@ -68,8 +69,7 @@ def _run_detached(
     return subprocess.CompletedProcess(command, process.returncode, out, errors)
 
 
-@dataclass(frozen=True)
-class Repo:
+class Repo(Struct, frozen=True):
     """One checkout: the main one or a linked worktree."""
 
     root: Path

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import stat
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct
 
 from podium.git.names import is_bookkeeping
 from podium.git.repo import git
@@ -21,18 +22,17 @@ _OVERRIDES = {
 }
 
 
-@dataclass
-class Survey:
+class Survey(Struct):
     env: dict[str, str]
     """For further git calls in this checkout: it turns the filters off."""
-    stale: set[str] = field(default_factory=set)
+    stale: set[str] = set()
     """Tracked paths that differ from the index, or may do."""
-    masked: set[str] = field(default_factory=set)
+    masked: set[str] = set()
     """Those of `stale` that git was told not to look at: assume-unchanged and skip-worktree."""
-    untracked: set[str] = field(default_factory=set)
+    untracked: set[str] = set()
     """A nested repository is one path, which ends in a slash."""
-    submodules: set[str] = field(default_factory=set)
-    bookkeeping: set[str] = field(default_factory=set)
+    submodules: set[str] = set()
+    bookkeeping: set[str] = set()
     """Tracked paths that no snapshot holds."""
 
 

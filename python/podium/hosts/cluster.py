@@ -4,7 +4,6 @@ A step leaves as its job, a git bundle of its files, and its worktree's receipts
 the step, and sends the same back. No step depends on what a worker has kept, so any worker can repeat one.
 """
 
-import dataclasses
 import shutil
 import time
 import uuid
@@ -108,7 +107,7 @@ class Cluster(ThreadPoolExecutor):
             _store(order, returned.records)
             if returned.tree != sent.tree:
                 ref = f"refs/podium/{job.step.replace('.', '/', 1)}.returned"
-                snapshot.keep(order.project, dataclasses.replace(order.site.base, tree=returned.tree), ref)
+                snapshot.keep(order.project, replace(order.site.base, tree=returned.tree), ref)
                 linked.rewrite(order.gate.repo, sent.tree, returned.tree, order.site.base.head or "")
         return outcome
 

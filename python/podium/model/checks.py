@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Literal
+
+from msgspec import Struct
 
 Verdict = Literal["passed", "failed", "unverified"]
 Kind = Literal["build", "tests", "types", "lint"]
 Progress = Callable[[str], None]
 
 
-@dataclass(frozen=True)
-class Check:
+class Check(Struct, frozen=True):
     name: str
     run: str
     """A shell command, as the project or its settings spell it."""
@@ -30,15 +30,13 @@ class Check:
     """Why this suite, which the project declares, cannot be run safely. It counts as one that lacks its tool."""
 
 
-@dataclass(frozen=True)
-class Counts:
+class Counts(Struct, frozen=True):
     passed: int = 0
     failed: int = 0
     skipped: int = 0
 
 
-@dataclass(frozen=True)
-class CheckSummary:
+class CheckSummary(Struct, frozen=True):
     name: str
     kind: Kind
     command: str
@@ -53,8 +51,7 @@ class CheckSummary:
     """How many of its failures and errors the base has too."""
 
 
-@dataclass(frozen=True)
-class Problem:
+class Problem(Struct, frozen=True):
     """One reason why a tree does not pass."""
 
     id: str
@@ -62,8 +59,7 @@ class Problem:
     detail: str
 
 
-@dataclass(frozen=True)
-class Weakening:
+class Weakening(Struct, frozen=True):
     """A way in which the checks now prove less than they did on the base."""
 
     id: str
@@ -81,8 +77,7 @@ class Weakening:
         return self.id == name or self.id.startswith((f"{name}:", f"{name}/"))
 
 
-@dataclass(frozen=True)
-class Rewrite:
+class Rewrite(Struct, frozen=True):
     """Files that changed or went while checks ran."""
 
     paths: tuple[str, ...]
@@ -90,8 +85,7 @@ class Rewrite:
     """A shell command that brings back what they held."""
 
 
-@dataclass(frozen=True)
-class Assessment:
+class Assessment(Struct, frozen=True):
     """A receipt set against the base's. It is small enough for the journal: long lists are cut and counted."""
 
     verdict: Verdict
@@ -111,5 +105,5 @@ class Assessment:
     left_out: tuple[str, ...] = ()
     """The checks whose `paths` the change does not touch."""
     rewritten: tuple[Rewrite, ...] = ()
-    cut: dict[str, int] = field(default_factory=dict)
+    cut: dict[str, int] = {}
     """For each list above that was cut, by its name, how many entries are left out."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from msgspec import Struct
 
 from podium.model.checks import Check
 from podium.model.roles import ROLES
@@ -24,16 +24,14 @@ SCORES = {
 }
 
 
-@dataclass(frozen=True)
-class ArenaSettings:
-    attackers: dict[str, str] = field(default_factory=dict)
+class ArenaSettings(Struct, frozen=True):
+    attackers: dict[str, str] = {}
     """Names and lenses, in place of the command's own."""
-    scores: dict[str, int] = field(default_factory=dict)
+    scores: dict[str, int] = {}
     """Points, in place of the defaults for the keys that it names."""
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(Struct, frozen=True):
     checks: tuple[Check, ...] | None = None
     """Names and commands, in place of all that Podium would find. `{}` means no checks."""
     timeout: int = 1800
@@ -42,11 +40,11 @@ class Settings:
     """A command that prepares each worktree and each temporary checkout of the base, in place of Podium's own."""
     copy: tuple[str, ...] = ()
     """Untracked files, folders or globs, from the project's root, to copy into those before `setup`."""
-    models: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    models: dict[str, tuple[str, ...]] = {}
     """A preset, or for each role its model and then those to move to when it makes no progress."""
     max_iterations: int = 10
     """Rounds of implementing and judging. The default is also the most."""
     max_parallel: int = 4
     """How many tickets of a backlog are built at once."""
-    arena: ArenaSettings = field(default_factory=ArenaSettings)
+    arena: ArenaSettings = ArenaSettings()
     """The arena's attackers and scores."""

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from textwrap import indent
 from typing import Any
+
+from msgspec import to_builtins
 
 from podium.gates.output import plain
 from podium.model.checks import Assessment, CheckSummary, Problem, Verdict
@@ -20,7 +21,7 @@ _IN_PASSING = 5
 
 
 def as_json(assessment: Assessment) -> dict[str, Any]:
-    return asdict(assessment)
+    return dict(to_builtins(assessment))
 
 
 def render(assessment: Assessment, against: str = "", *, in_run: bool = True) -> str:

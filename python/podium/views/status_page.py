@@ -5,7 +5,9 @@ import textwrap
 import time
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from podium.engine.drift import Drift
 from podium.engine.live import Live
@@ -20,8 +22,7 @@ _PRESSING = ("under way", "busy", "parked", "failed", "stopped", "unverified", "
 _SUBJECTS = {"base": "the base", "change": "the change", "earlier change": "an earlier state of the change"}
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(Struct, frozen=True):
     name: str
     state: str = ""
     detail: str = ""
@@ -31,10 +32,9 @@ class Row:
     is_live: bool = False
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(Struct, frozen=True):
     title: str
-    rows: list[Row] = field(default_factory=list)
+    rows: list[Row] = []
     summary: str = ""
     hidden: int = 0
 
@@ -49,8 +49,7 @@ class Section:
         ]
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(Struct, frozen=True):
     status: str
     headline: str
     subtitles: list[str]

@@ -1,7 +1,6 @@
 """What a workflow can ask for. An action is plain data: the engine or a host carries it out."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeVar
 
 from msgspec import Struct
@@ -44,15 +43,13 @@ class Site(Struct, frozen=True, kw_only=True):
     """What the latest merge has left for the implementer."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Action(Generic[R]):
+class Action(Struct, Generic[R], frozen=True, kw_only=True):
     id: str
     returns: Any
     """The type of the result, R."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Step(Action[R]):
+class Step(Action[R], frozen=True, kw_only=True):
     """Work for the host."""
 
     kind: str
@@ -61,13 +58,12 @@ class Step(Action[R]):
     ticket: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Ask(Step[R]):
+class Ask(Step[R], frozen=True, kw_only=True):
     """An agent, its brief and the type of its report: JSON, or for `str` its last message as it is."""
 
     role: str
     template: str
-    context: Mapping[str, Any] = field(default_factory=dict)
+    context: Mapping[str, Any] = {}
     model: str | None = None
     writes: bool = False
     at_start: "Effect[Any] | None" = None
@@ -80,8 +76,7 @@ class Ask(Step[R]):
     """What is wrong with a report that fits its schema, if anything."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class RunChecks(Step[Assessment]):
+class RunChecks(Step[Assessment], frozen=True, kw_only=True):
     """Project code, so it runs under the user's permissions."""
 
     returns: Any = Assessment
@@ -92,8 +87,7 @@ class RunChecks(Step[Assessment]):
     expected_seconds: float = 0
 
 
-@dataclass(frozen=True, kw_only=True)
-class Hold(Action[bool]):
+class Hold(Action[bool], frozen=True, kw_only=True):
     """Wait for the user. The result is whether they agreed. Any other words of theirs join the run's notes."""
 
     returns: Any = bool
@@ -106,13 +100,11 @@ class Hold(Action[bool]):
     """Each question with the answer that stands if there is nobody to ask."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Effect(Action[R]):
+class Effect(Action[R], frozen=True, kw_only=True):
     """Work for the engine. It runs no project code and is safe to repeat."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Remember(Effect[R]):
+class Remember(Effect[R], frozen=True, kw_only=True):
     """Put a value in the journal."""
 
     compute: Callable[[], R]
@@ -125,8 +117,7 @@ class Survey(Struct, frozen=True):
     """Whether tracked files differ from HEAD."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class TakeStock(Effect[Survey]):
+class TakeStock(Effect[Survey], frozen=True, kw_only=True):
     """Snapshot the checkout as the user left it, and describe the project."""
 
     returns: Any = Survey
@@ -147,8 +138,7 @@ class Observation(Struct, frozen=True):
     """The touched paths that someone other than the implementer has put back as committed, as `git stash` does."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Observe(Effect[Observation]):
+class Observe(Effect[Observation], frozen=True, kw_only=True):
     """Snapshot a site, keep the snapshot in git, and look for a receipt that fits it."""
 
     returns: Any = Observation
@@ -159,18 +149,16 @@ class Observe(Effect[Observation]):
     """Whether somebody other than the implementer made them, so that a secret-like or huge one stays aside."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class MatchTests(Effect[dict[str, TestOutcome]]):
+class MatchTests(Effect[dict[str, TestOutcome]], frozen=True, kw_only=True):
     """Look tests up in a receipt, by the names that an agent gave."""
 
-    returns: Any = field(default_factory=lambda: dict[str, TestOutcome])
+    returns: Any = dict[str, TestOutcome]
     site: Site
     assessment: Assessment
     names: tuple[str, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
-class SaveChecks(Effect[tuple[Check, ...]]):
+class SaveChecks(Effect[tuple[Check, ...]], frozen=True, kw_only=True):
     returns: Any = tuple[Check, ...]
     checks: Mapping[str, str]
     setup: str | None
@@ -181,14 +169,12 @@ class DeepDive(Struct, frozen=True):
     notice: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class ReadDeepDive(Effect[DeepDive]):
+class ReadDeepDive(Effect[DeepDive], frozen=True, kw_only=True):
     returns: Any = DeepDive
     now: Snapshot
 
 
-@dataclass(frozen=True, kw_only=True)
-class WriteDeepDive(Effect[str]):
+class WriteDeepDive(Effect[str], frozen=True, kw_only=True):
     """Gives the path that it wrote."""
 
     returns: Any = str

@@ -1,7 +1,6 @@
 """An arena's reports, and the effects by which attacks are tried, kept and taken out again."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
@@ -52,15 +51,13 @@ class Attack(Struct, frozen=True, kw_only=True):
     """For one that landed, the tree that has its test as it has to stay."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class FindFork(Effect[str]):
+class FindFork(Effect[str], frozen=True, kw_only=True):
     """Gives the commit at which the branch left the default one, or nothing."""
 
     returns: Any = str
 
 
-@dataclass(frozen=True, kw_only=True)
-class ListAdded(Effect[list[str]]):
+class ListAdded(Effect[list[str]], frozen=True, kw_only=True):
     """The files of a site that did not exist at an earlier snapshot."""
 
     returns: Any = list[str]
@@ -68,28 +65,25 @@ class ListAdded(Effect[list[str]]):
     since: Snapshot
 
 
-@dataclass(frozen=True, kw_only=True)
-class Try(Effect[dict[str, Trial]]):
+class Try(Effect[dict[str, Trial]], frozen=True, kw_only=True):
     """Look tests up in a receipt. A name that fits no test, or several, is left out."""
 
-    returns: Any = field(default_factory=lambda: dict[str, Trial])
+    returns: Any = dict[str, Trial]
     site: Site
     assessment: Assessment
     names: Sequence[str]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Weigh(Effect[dict[str, Standing]]):
+class Weigh(Effect[dict[str, Standing]], frozen=True, kw_only=True):
     """How each landed attack stands on a checked tree."""
 
-    returns: Any = field(default_factory=lambda: dict[str, Standing])
+    returns: Any = dict[str, Standing]
     site: Site
     assessment: Assessment
     attacks: Sequence[Attack]
 
 
-@dataclass(frozen=True, kw_only=True)
-class PutBack(Effect[list[str]]):
+class PutBack(Effect[list[str]], frozen=True, kw_only=True):
     """Make these paths as they were at a snapshot. Gives those that it cannot, since they were untracked then."""
 
     returns: Any = list[str]
@@ -98,8 +92,7 @@ class PutBack(Effect[list[str]]):
     paths: Sequence[str]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Prune(Effect[list[str]]):
+class Prune(Effect[list[str]], frozen=True, kw_only=True):
     """Of these new files, keep only these tests and the files that they name. Gives the files that stay."""
 
     returns: Any = list[str]
@@ -108,8 +101,7 @@ class Prune(Effect[list[str]]):
     tests: Mapping[str, Sequence[str]]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Freeze(Effect[bool]):
+class Freeze(Effect[bool], frozen=True, kw_only=True):
     """Tell the guard which files no agent may edit."""
 
     returns: Any = bool

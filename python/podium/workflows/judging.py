@@ -1,9 +1,10 @@
 """Have a checked tree reviewed and verified, in the order that the run's mode calls for."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
+
+from msgspec import Struct
 
 from podium.model.checks import Assessment
 from podium.model.work import blocking
@@ -16,8 +17,7 @@ from podium.workflows.verdict import Proof, Round
 R = TypeVar("R")
 
 
-@dataclass(frozen=True)
-class Panel:
+class Panel(Struct, frozen=True):
     flow: Flow
     site: Site
     plan: Plan

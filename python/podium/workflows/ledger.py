@@ -1,9 +1,9 @@
 """Where an ad-hoc team stands, and which moves its rules allow."""
 
 import re
-from dataclasses import dataclass, field
 from typing import Literal
 
+from msgspec import Struct
 from msgspec.json import decode
 
 from podium.model import events as e
@@ -16,8 +16,7 @@ MOST_OPEN_AGENTS = 16
 _NAME = re.compile(r"[A-Za-z0-9][\w-]{0,39}", re.ASCII)
 
 
-@dataclass
-class Task:
+class Task(Struct):
     step: str
     member: "Member"
     text: str
@@ -33,12 +32,11 @@ class Task:
         return self.result is None and self.failure is None
 
 
-@dataclass
-class Member:
+class Member(Struct):
     name: str
     role: t.Role
     prompt: str
-    tasks: list[Task] = field(default_factory=list, repr=False)
+    tasks: list[Task] = []
     is_closed: bool = False
 
     @property

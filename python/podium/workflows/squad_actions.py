@@ -1,7 +1,6 @@
 """A squad's reports, and the effects by which its material is gathered and its findings are joined."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
@@ -65,21 +64,18 @@ class Reading(Struct, frozen=True, kw_only=True):
     portions: dict[str, tuple[Portion, ...]]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Gather(Effect[Reading]):
+class Gather(Effect[Reading], frozen=True, kw_only=True):
     returns: Any = Reading
     squad: Squad
 
 
-@dataclass(frozen=True, kw_only=True)
-class Synthesize(Effect[Synthesis]):
+class Synthesize(Effect[Synthesis], frozen=True, kw_only=True):
     returns: Any = Synthesis
     reading: Reading
     reports: Sequence[tuple[str, Inspection]]
 
 
-@dataclass(frozen=True)
-class Sitting:
+class Sitting(Struct, frozen=True):
     """All that came of a squad's agents."""
 
     name: str
@@ -108,8 +104,7 @@ class Conclusion(Struct, frozen=True):
     record: Record | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Conclude(Effect[Conclusion]):
+class Conclude(Effect[Conclusion], frozen=True, kw_only=True):
     """Apply the judge's rulings, and write the report."""
 
     returns: Any = Conclusion

@@ -1,7 +1,8 @@
 """What a squad's sitting comes to, and the go or no-go."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from podium.findings import page
 from podium.git.names import language
@@ -15,8 +16,7 @@ OVER_BUDGET = "over the budget"
 GENERATED = "generated"
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(Struct, frozen=True):
     run: Run
     sitting: Sitting
     """With the judge's rulings applied."""

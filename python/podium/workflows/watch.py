@@ -1,6 +1,5 @@
 """Follow a directory through a run, and tell the implementer's edits from everyone else's."""
 
-import dataclasses
 import math
 from collections.abc import Collection
 
@@ -56,7 +55,7 @@ class Watch:
         if was != now:
             reason = f"The checkout moved from {_branch(was)} to {_branch(now)}. Switch back, or stay to go on there."
             self.flow.do(Hold(id=f"{observe.id}-hold", reason=reason))
-            observe = dataclasses.replace(observe, id=f"{observe.id}-again")
+            observe = replace(observe, id=f"{observe.id}-again")
             seen = self.flow.do(observe)
         self._newly_ours = set(seen.touched) - self._ours
         (self._ours if adopt else self._theirs).update(seen.touched)

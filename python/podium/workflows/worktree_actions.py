@@ -1,6 +1,5 @@
 """The effects by which work is done in a worktree and ends up on a branch."""
 
-from dataclasses import dataclass
 from typing import Any, Literal
 
 from msgspec import Raw, Struct
@@ -11,8 +10,7 @@ from podium.workflows.actions import Effect, Site
 _NO_EVIDENCE = Raw(b"null")
 
 
-@dataclass(frozen=True, kw_only=True)
-class CreateBranch(Effect[str]):
+class CreateBranch(Effect[str], frozen=True, kw_only=True):
     """Gives the name of the run's branch."""
 
     returns: Any = str
@@ -24,8 +22,7 @@ class Worktree(Struct, frozen=True):
     snapshot: Snapshot
 
 
-@dataclass(frozen=True, kw_only=True)
-class CutWorktree(Effect[Worktree]):
+class CutWorktree(Effect[Worktree], frozen=True, kw_only=True):
     """A checkout of the branch's tip, outside the project."""
 
     returns: Any = Worktree
@@ -33,8 +30,7 @@ class CutWorktree(Effect[Worktree]):
     name: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class CatchUp(Effect[Site]):
+class CatchUp(Effect[Site], frozen=True, kw_only=True):
     """Carry a worktree's change over to the branch's tip. Conflicts are left marked in the files."""
 
     returns: Any = Site
@@ -49,8 +45,7 @@ class Landing(Struct, frozen=True):
     """Whether somebody has added to the branch since the site's base, so that nothing was done."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Land(Effect[Landing]):
+class Land(Effect[Landing], frozen=True, kw_only=True):
     """Commit a site's last snapshot on the branch, whose tip is the site's base."""
 
     returns: Any = Landing
@@ -60,8 +55,7 @@ class Land(Effect[Landing]):
     at: float
 
 
-@dataclass(frozen=True, kw_only=True)
-class RemoveWorktree(Effect[list[str]]):
+class RemoveWorktree(Effect[list[str]], frozen=True, kw_only=True):
     """Gives the unsaved files for whose sake the worktree stays."""
 
     returns: Any = list[str]

@@ -6,9 +6,11 @@ import os
 import re
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from podium.git.repo import git
 from podium.git.survey import split
@@ -22,8 +24,7 @@ _NOT_OWN = re.compile(
 _AMONG_TESTS = re.compile(r"(?:^|/)(?:tests?|__tests__|testing|spec)/")
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(Struct, frozen=True, dict=True):
     root: Path
 
     @cached_property

@@ -14,9 +14,10 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
 
 if TYPE_CHECKING:
     from podium.gates.tools.tool import Launch
@@ -26,8 +27,7 @@ Event = dict[str, Any]
 _START = "import sys; sys.path.insert(0, sys.argv[1]); from podium.gates.tools.relay import main; main(*sys.argv[2:])"
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(Struct, frozen=True):
     """One start of the program."""
 
     facts: Mapping[str, Any]

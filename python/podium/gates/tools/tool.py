@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+
+from msgspec import Struct
 
 from podium.gates.output import plain
 from podium.gates.receipt import Case, Diagnostic
@@ -15,8 +16,7 @@ from podium.gates.tools.files import Layout
 from podium.model.checks import Check, Kind
 
 
-@dataclass(frozen=True)
-class Launch:
+class Launch(Struct, frozen=True, dict=True):
     """One run of one check."""
 
     check: Check
@@ -33,8 +33,7 @@ class Launch:
         return plain((self.reports / "output").read_text(encoding="utf-8", errors="replace"))
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(Struct, frozen=True):
     cases: Sequence[Case] = ()
     """A failure's `signature` is still the text to take it from."""
     complete: bool = True
@@ -46,8 +45,7 @@ class Report:
     """Whether nothing can have been left to run after it, even though `command` does not show that."""
 
 
-@dataclass(frozen=True, eq=False)
-class Runner:
+class Runner(Struct, frozen=True, eq=False):
     """How to get each test's outcome or each diagnostic, however deep in a command the tool is started."""
 
     command: str
@@ -87,18 +85,17 @@ class Runner:
         return self.kind == launch.check.kind or any(map(self.runs, launch.steps))
 
 
-@dataclass(frozen=True)
-class Tool:
+class Tool(Struct, frozen=True):
     find: Callable[[Path], Sequence[Check]] = lambda root: ()
     """The checks that a folder declares. It may only read files. `paths` limits one to changes in the folder."""
     runner: Runner | None = None
-    configuration: Mapping[str, Callable[[str], object]] = field(default_factory=dict)
+    configuration: Mapping[str, Callable[[str], object]] = {}
     """For each pattern of file names, the part of such a file that decides what the tool checks."""
     command: str = ""
     """A pattern for the simple commands to which `configuration` matters; by default, all."""
     homes: Callable[[Layout], Sequence[Path]] = lambda layout: [layout.root]
     """The folders to give to `find`."""
-    definitions: Mapping[str, Callable[[set[str], str], object]] = field(default_factory=dict)
+    definitions: Mapping[str, Callable[[set[str], str], object]] = {}
     """Like `configuration`, for files of named commands: the part that the words of the checks lead to."""
 
 

@@ -6,7 +6,8 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from podium.gates.weakenings.code import Code, is_constant, pattern
 
@@ -36,8 +37,7 @@ _LEAD = 200
 _RETURN = r"\breturn\b(?: None| undefined| Ok\(\(\)\))?[ \t]*(?:[;}]|$)"
 
 
-@dataclass(frozen=True)
-class Assertion:
+class Assertion(Struct, frozen=True):
     callee: str
     subject: tuple[str, ...]
     """The names and literals in it, whatever the style."""
@@ -48,8 +48,7 @@ class Assertion:
     """1 if it compares approximately, and 2 if it also sets the tolerance."""
 
 
-@dataclass(frozen=True)
-class Claims:
+class Claims(Struct, frozen=True):
     assertions: list[Assertion]
     calls: Counter[str]
     expected: Counter[str]

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache, cached_property
+
+from msgspec import Struct
 
 from podium.gates.weakenings.languages import Language
 
@@ -16,8 +17,7 @@ _LAYOUT = r"[\s,;()\\]+"
 _VALUE = r'"+(?:\s*+(?:\+\s*)?[rbf]?"+)*|\b(?:\d[\w.]*|[Tt]rue\b|[Ff]alse\b|None\b|null\b|nil\b|undefined\b)'
 
 
-@dataclass(frozen=True)
-class Code:
+class Code(Struct, frozen=True, dict=True):
     language: Language
     text: str
     masked: str

@@ -5,7 +5,7 @@ From `opening` on, they see code in which comments are blank and each string is 
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 _NEVER = "(?!)"
 _DOUBLE = r'"(?:[^"\\\n]++|\\[\s\S])*+"'
@@ -16,8 +16,7 @@ _CODES = r"(?P<codes>[\w@/:-]+(?:[ \t]*,[ \t]*[\w@/:-]+)*)"
 _CHECKER = r"_?(?:assert|check|verify|expect)(?:_|[A-Z])\w*(?=!?\()"
 
 
-@dataclass(frozen=True, eq=False)
-class Language:
+class Language(Struct, frozen=True, eq=False):
     suffixes: tuple[str, ...]
     test_file: str
     comment: str

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
+
+from msgspec import Struct
 
 from podium.gates.weakenings.assertions import Claims, read_claims
 from podium.gates.weakenings.code import Code, pattern
 from podium.gates.weakenings.languages import language_of
 
 
-@dataclass(frozen=True, eq=False)
-class Function:
+class Function(Struct, frozen=True, eq=False, dict=True):
     path: str
     names: tuple[str, ...]
     """Those of its groups, and then its own."""
@@ -41,8 +41,7 @@ class Function:
         return read_claims(self.code)
 
 
-@dataclass(frozen=True)
-class _Scope:
+class _Scope(Struct, frozen=True):
     end: int
     names: tuple[str, ...] = ()
     is_skipped: bool = False

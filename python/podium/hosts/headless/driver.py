@@ -6,8 +6,9 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent import futures
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from podium.engine.intake import InvalidReport
 from podium.engine.journal import Journal
@@ -29,8 +30,7 @@ Show = Callable[[Live, Sequence[str]], object]
 """Is given the run after each change, with the lines that the user has not had."""
 
 
-@dataclass(frozen=True)
-class _Flight:
+class _Flight(Struct, frozen=True):
     step: Step[Any]
     future: futures.Future[Outcome]
     began: float

@@ -7,10 +7,10 @@ import tempfile
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from podium.engine import commands
@@ -31,8 +31,7 @@ HERE = "local"
 FEWEST_AT_ONCE = 8
 
 
-@dataclass(frozen=True)
-class Options:
+class Options(Struct, frozen=True):
     """The command line's options. What is not given stays as the run had it."""
 
     max_cost: float | None = None

@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 import os
 import re
-from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
+
+from msgspec.structs import replace
 
 from podium.gates.shell import called_script, npm_scripts, script_names, split, steps, text_of
 from podium.gates.tools import unfit

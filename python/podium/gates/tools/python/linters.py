@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+
+from msgspec import Struct
 
 from podium.gates.shell import Step, text_of
 from podium.gates.tools.files import Layout
@@ -27,8 +28,7 @@ _NO_CHECK = {"--exit-zero", "--version", "--help", "--watch", "--verifytypes", "
 _NOT_SHIPPED = {"tests", "test", "docs", "examples"}
 
 
-@dataclass(frozen=True)
-class _Linter:
+class _Linter(Struct, frozen=True):
     command: str
     kind: Kind
     settings: Mapping[str, Part]

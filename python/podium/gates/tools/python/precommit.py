@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from podium.gates.tools.python.declared import items, yaml
 from podium.gates.tools.python.interpreter import VIRTUAL_ENVIRONMENTS
@@ -14,8 +15,7 @@ from podium.gates.tools.python.sections import at
 FILE = ".pre-commit-config.yaml"
 
 
-@dataclass(frozen=True)
-class Hook:
+class Hook(Struct, frozen=True):
     arguments: list[str]
     only: list[str]
     """Patterns that a file must all match."""

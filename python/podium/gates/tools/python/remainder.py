@@ -6,8 +6,9 @@ import os
 import re
 import shlex
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import PurePosixPath
+
+from msgspec.structs import replace
 
 from podium.gates import shell
 from podium.gates.shell import text_of

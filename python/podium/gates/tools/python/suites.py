@@ -6,10 +6,11 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
 from pathlib import Path
+
+from msgspec import Struct
 
 from podium.gates.shell import Step, text_of
 from podium.gates.tools.files import Layout, is_own, relative
@@ -33,12 +34,11 @@ _COVERAGE = re.compile(
 _PYTEST_COV = re.compile(r"\0--cov(?:-report|-config|-fail-under|-context)?\0(?!-)[^\0]*|\0--cov[^\0]*")
 
 
-@dataclass(frozen=True)
-class _Suite:
+class _Suite(Struct, frozen=True):
     name: str
     words: Step
     """What follows the interpreter."""
-    variables: Mapping[str, str] = field(default_factory=dict)
+    variables: Mapping[str, str] = {}
     folder: str = "."
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from podium.gates import shell
 from podium.gates.tools.python.sections import at, ini, toml
@@ -28,8 +29,7 @@ _PLACES = {
 }
 
 
-@dataclass(frozen=True)
-class Environment:
+class Environment(Struct, frozen=True):
     name: str
     """Empty for the one that the others inherit from."""
     commands: list[shell.Step]

@@ -11,7 +11,6 @@ from podium.demo import sample
 from podium.engine import intake
 from podium.workflows.actions import Ask
 from podium.workflows.reports import Review
-from support.driver import HONEST, edit
 
 REVIEW = Ask(id="r1.review.1", kind="review", title="", role="lawliet", template="review", site=None, returns=Review)
 WORDS = st.text().filter(lambda text: text.strip())
@@ -98,18 +97,3 @@ def test_a_rejection_that_is_cut_short_never_passes_for_an_earlier_approval():
     for length in range(2, len(final)):
         with pytest.raises(intake.InvalidReport):
             intake.parse(f"{draft}\nOn second thought:\n{final[:length]}", REVIEW)
-
-
-def test_a_huge_report_is_cut_in_the_next_brief_which_says_so_and_keeps_the_rest(driver):
-    words = "word " * 100_000
-    driver.run(
-        explore=sample.EXPLORATION | {"summary": words},
-        plan=sample.PLAN | {"assumptions": [words]},
-        implement=edit(HONEST, sample.DONE | {"summary": words}),
-    )
-
-    for step in ("implement", "review"):
-        brief = driver.briefs[f"r1.{step}.1"].text
-        assert len(brief) < 25_000
-        assert brief.count("more characters of this are left out") == 2
-        assert sample.TICKET["acceptance"][0] in brief

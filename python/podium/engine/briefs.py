@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from podium import workflows
+from podium.engine import brief_size
 from podium.engine.live import Live
 from podium.git import diff
+from podium.git.repo import Repo
 from podium.model.places import launcher
 from podium.model.text import line, some
 from podium.workflows.actions import Ask, Step
@@ -17,8 +19,6 @@ if TYPE_CHECKING:
     import jinja2
 
 MAX_DIFF_CHARACTERS = 40_000
-MAX_ACCOUNT_CHARACTERS = 10_000
-"""For each piece of an agent's prose. The user's own words and the criteria are never cut."""
 
 
 def check_command(step: Step[Any]) -> str:
@@ -35,7 +35,7 @@ def write(live: Live, ask: Ask[Any]) -> Path:
         f"{len(run.notes)} {ask.id in run.last_loss} {bool(live.partner(ask))}",
     )
     if not (path.exists() and stamp.exists() and stamp.read_text() == edition):
-        path.write_text(render(live, ask), encoding="utf-8", errors="replace", newline="")
+        path.write_bytes(_fitted(live, ask).encode(errors="replace"))
         stamp.write_text(edition)
     return path
 
@@ -44,7 +44,18 @@ def read(live: Live, ask: Ask[Any]) -> str:
     return write(live, ask).read_bytes().decode()
 
 
-def render(live: Live, ask: Ask[Any]) -> str:
+def _fitted(live: Live, ask: Ask[Any]) -> str:
+    """What it leaves out is put with the checks' logs, which go to a worker with a brief that names them."""
+    from podium.gates.store import Store
+
+    store, name = Store(Repo(Path(ask.site.directory), live.repo.common), live.run.id), f"{ask.id}.rest.md"
+    brief, rest = brief_size.fit(_render(live, ask), store.folder / name)
+    if rest:
+        store.write(name, rest.encode(errors="replace"))
+    return brief
+
+
+def _render(live: Live, ask: Ask[Any]) -> str:
     def patch(old: str, new: str, paths: Sequence[str] | None = None) -> str:
         return diff.patch(live.repo, old, new, paths, MAX_DIFF_CHARACTERS)
 
@@ -72,13 +83,13 @@ def render(live: Live, ask: Ask[Any]) -> str:
 def _templates() -> "jinja2.Environment":
     import jinja2  # 30 ms, and most hooks render nothing
 
-    loader = jinja2.FileSystemLoader(Path(workflows.__file__).with_name("templates"))
+    loader = jinja2.FunctionLoader(_source)
     environment = jinja2.Environment(loader=loader, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True)
-    environment.filters |= {"line": line, "some": some, "bounded": _bounded}
+    environment.filters |= {"line": line, "some": some, "bounded": brief_size.bounded}
+    environment.globals |= {"FRAME": brief_size.FRAME, "SECTION": brief_size.SECTION}
     return environment
 
 
-def _bounded(text: str) -> str:
-    if (rest := len(text) - MAX_ACCOUNT_CHARACTERS) <= 0:
-        return text
-    return f"{text[:MAX_ACCOUNT_CHARACTERS]}\n[{rest:,} more characters of this are left out.]\n"
+def _source(name: str) -> tuple[str, str, None]:
+    path = Path(workflows.__file__).with_name("templates") / name
+    return path.read_text(encoding="utf-8").replace("\n## ", "\n{{ SECTION }}## "), str(path), None

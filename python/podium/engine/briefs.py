@@ -1,22 +1,16 @@
 """Everything that an agent needs for one step, as a file that never passes through the lead."""
 
-import functools
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from podium import workflows
 from podium.engine import brief_size
 from podium.engine.live import Live
 from podium.git import diff
 from podium.git.repo import Repo
 from podium.model.places import launcher
-from podium.model.text import line, some
 from podium.workflows.actions import Ask, Step
-
-if TYPE_CHECKING:
-    import jinja2
 
 MAX_DIFF_CHARACTERS = 40_000
 
@@ -56,40 +50,23 @@ def _fitted(live: Live, ask: Ask[Any]) -> str:
 
 
 def _render(live: Live, ask: Ask[Any]) -> str:
+    from podium.engine import templates  # jinja2 takes 30 ms, and most hooks render nothing
+
     def patch(old: str, new: str, paths: Sequence[str] | None = None) -> str:
         return diff.patch(live.repo, old, new, paths, MAX_DIFF_CHARACTERS)
 
-    return (
-        _templates()
-        .get_template(f"{ask.template}.md.j2")
-        .render(
-            {"task": live.run.spec.task, **ask.context},
-            step=ask,
-            notes=live.run.notes,
-            instructions=live.run.spec.instructions.get(ask.role),
-            follows=live.run.spec.earlier,
-            defaults=live.flow.defaults.get(ask.id),
-            retry=ask.id in live.run.last_loss,
-            continued=bool(live.partner(ask)),
-            podium=shlex.quote(str(launcher())),
-            check_command=check_command(ask),
-            patch=patch,
-            material=lambda name: (live.folder / name).read_bytes().decode(),
-        )
+    template = templates.environment().get_template(f"{ask.template}.md.j2")
+    return template.render(
+        {"task": live.run.spec.task, **ask.context},
+        step=ask,
+        notes=live.run.notes,
+        instructions=live.run.spec.instructions.get(ask.role),
+        follows=live.run.spec.earlier,
+        defaults=live.flow.defaults.get(ask.id),
+        retry=ask.id in live.run.last_loss,
+        continued=bool(live.partner(ask)),
+        podium=shlex.quote(str(launcher())),
+        check_command=check_command(ask),
+        patch=patch,
+        material=lambda name: (live.folder / name).read_bytes().decode(),
     )
-
-
-@functools.cache
-def _templates() -> "jinja2.Environment":
-    import jinja2  # 30 ms, and most hooks render nothing
-
-    loader = jinja2.FunctionLoader(_source)
-    environment = jinja2.Environment(loader=loader, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True)
-    environment.filters |= {"line": line, "some": some, "bounded": brief_size.bounded}
-    environment.globals |= {"FRAME": brief_size.FRAME, "SECTION": brief_size.SECTION}
-    return environment
-
-
-def _source(name: str) -> tuple[str, str, None]:
-    path = Path(workflows.__file__).with_name("templates") / name
-    return path.read_text(encoding="utf-8").replace("\n## ", "\n{{ SECTION }}## "), str(path), None

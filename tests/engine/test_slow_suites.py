@@ -122,6 +122,20 @@ def test_proposed_checks_are_confirmed_once_and_saved(project, odd):
     assert "plan.2" not in steps(odd)
 
 
+def test_proposed_checks_are_saved_where_the_old_ones_are_commented_out(project, odd):
+    project.write({SETTINGS: "checks:\n  # test: make\nsetup:  # none yet\ntimeout: 9\n"})
+    assert due(odd.json("tell", stdin="yes")) == ["r1.setup.0"]
+    assert project.read(SETTINGS).startswith("# checks:\n  # test: make\n# setup:  # none yet\ntimeout: 9\nchecks:\n")
+
+
+def test_a_settings_file_that_takes_no_further_lines_is_left_for_the_user_to_complete(project, odd):
+    project.write({SETTINGS: '{"timeout": 9}'})
+    assert '{"checks": {"test": "sh t/run.sh"}, "setup": "touch .ready"}' in odd.json("tell", stdin="yes")["say"]
+    assert project.read(SETTINGS) == '{"timeout": 9}'
+    project.write({SETTINGS: '{"timeout": 9, "checks": {"test": "sh t/run.sh"}}'})
+    assert due(odd.json("resume")) == ["r1.setup.0"]
+
+
 def test_without_a_yes_no_proposed_command_runs_and_the_change_is_only_reviewed(project, odd):
     odd.json("resume")
     ended = odd.play(implement=edit({"greet.sh": "echo hello\n"}), verify=OBSERVED)

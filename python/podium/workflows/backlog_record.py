@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from podium.model.events import Change
 from podium.model.record import Item, Record, Work
 from podium.model.run import Run
-from podium.model.text import line
 from podium.workflows.flow import Flow
+from podium.workflows.narration import assumptions
 from podium.workflows.reports import Plan
 from podium.workflows.schedule import Place
 from podium.workflows.worktree_actions import Account, Landing
@@ -28,7 +28,7 @@ def of(
         elif board.phase != "waiting":
             item = replace(item, status="unfinished", work=board.so_far()[1].work)
         items.append(item)
-    notes = tuple(f"Assumed: {line(text, 400)}" for text in plan.assumptions)
+    notes = tuple(assumptions(plan))
     return Change(start, _last_landed(flow.run) or start, branch=branch), Record(tickets=tuple(items), notes=notes)
 
 

@@ -13,7 +13,7 @@ from podium.model.work import Ticket
 from podium.workflows.actions import Survey
 from podium.workflows.flow import Flow
 from podium.workflows.isolation import Delivery
-from podium.workflows.narration import start_point
+from podium.workflows.narration import assumptions, start_point
 from podium.workflows.recording import work_of
 from podium.workflows.reports import Plan
 from podium.workflows.summary import caveats, headline
@@ -48,7 +48,7 @@ def closing(flow: Flow, branch: str, plan: Plan, done: Mapping[str, Account]) ->
     status: Outcome = "verified"
     if parked:
         status = "failed" if any(account.status == "failed" for account in done.values()) else "unverified"
-    notes = [("", f"Assumed: {line(text, 400)}") for text in plan.assumptions]
+    notes = [("", note) for note in assumptions(plan)]
     notes += [(f"{line(ticket.id, 40)}: ", note) for ticket in landed for note in done[ticket.id].notes]
     notes.sort(key=lambda note: not _PRESSING.search(note[1]))
     took = duration(flow.run.events[-1].at - flow.run.began)

@@ -22,9 +22,10 @@ def banner(run: Run) -> list[str]:
     limit = spec.settings.max_iterations
     available, forced = spec.team_available, "force-sequential" in spec.flags
     is_planned = "quick" in spec.flags or spec.tickets or not spec.task
+    task = f"Task: {line(spec.task) or 'attack this branch'}"
     checks = f"Checks: {some([check.run for check in spec.checks if not check.withheld]) or 'none found'}"
     if run.is_leadless:
-        return [f"Task: {line(spec.task) or 'attack this branch'}", checks, *spec.notices]
+        return [task, checks, *spec.notices]
     if spec.workflow == "arena":
         layout = [f"Rounds: {spec.flags.get('rounds', ROUNDS)} at most"]
     elif run.mode == "team":
@@ -38,7 +39,7 @@ def banner(run: Run) -> list[str]:
         layout = [f"SEQUENTIAL MODE: {run.mode_reason}"]
     return [
         f"Podium {spec.options['title']} initialized.",
-        f"Task: {line(spec.task) or 'attack this branch'}",
+        task,
         f"Max Iterations: {limit}",
         f"Mode: {run.mode} (team_available={str(available).lower()}, force_sequential={str(forced).lower()})",
         *layout,
@@ -63,7 +64,11 @@ def plan(plan: Plan) -> list[str]:
     lines += [f"  {number}. {line(text)}" for number, text in enumerate(criteria[:CRITERIA_SHOWN], 1)]
     if len(criteria) > CRITERIA_SHOWN:
         lines.append(f"  and {len(criteria) - CRITERIA_SHOWN} more criteria")
-    return lines + [f"  Assumed: {line(text, 400)}" for text in plan.assumptions[:5]]
+    return lines + [f"  {note}" for note in assumptions(plan)[:5]]
+
+
+def assumptions(plan: Plan) -> list[str]:
+    return [f"Assumed: {line(text, 400)}" for text in plan.assumptions]
 
 
 def plan_for_approval(plan: Plan) -> str:

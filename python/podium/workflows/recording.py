@@ -8,6 +8,7 @@ from podium.model.checks import Assessment, Problem
 from podium.model.events import Change
 from podium.model.record import Checked, Criterion, Names, Record, Weakened, Work
 from podium.model.text import line, some
+from podium.workflows import narration
 from podium.workflows.outcome import Outcome
 from podium.workflows.reports import Review
 
@@ -73,7 +74,7 @@ def remarks(outcome: Outcome, most_non_goals: int | None = None) -> Iterator[str
         yield f"Not run, as the change touches none of their paths: {some(outcome.assessment.left_out)}"
     if outcome.theirs:
         yield f"Changed during the run, but not by Loid: {some(outcome.theirs)}"
-    yield from (f"Assumed: {line(text, 400)}" for text in outcome.plan.assumptions)
+    yield from narration.assumptions(outcome.plan)
     shown = outcome.plan.non_goals[:most_non_goals]
     yield from (f"Left out: {line(text)}" for text in shown)
     if more := len(outcome.plan.non_goals) - len(shown):

@@ -18,6 +18,10 @@ def allow(payload: Payload, session: Session) -> Answer | None:
     if payload.tool == "Write" and payload.from_lead:
         path = Path(payload.cwd, payload.input.get("file_path", ""))
         is_ours = path.parent.name == INBOX and path.resolve().parent == payload.cwd.resolve() / INBOX
+    elif payload.tool == "Read" and not payload.from_lead:
+        # Git's directory is outside a session that was started in a subfolder or a linked worktree.
+        path, marker = Path(payload.cwd, payload.input.get("file_path", "")).resolve(), session.marker()
+        is_ours = path.name.endswith(".rest.md") and bool(marker and Path(marker.common, "podium") in path.parents)
     else:
         command = payload.input.get("command", "")
         parts = simple_commands(command, PLAIN_WORD, PLAIN_JOINT) if "/podium" in command else []

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from podium.git.diff import Change, changed, patch, read
+from podium.git.diff import Change, changed, patch, read, touches
 
 LONG = "".join(f"line {number}\n" for number in range(200))
 
@@ -92,3 +92,12 @@ def test_many_files_are_read_and_what_is_no_file_is_left_out(project):
     others = ["missing", "also\nmissing", "src", "../outside", "/absolute", ""]
     assert read(project.repo, tree, [*others, *texts, "latin"]) == texts | {"latin": "caf\ufffd"}
     assert read(project.repo, tree, ["missing", "src/b"]) == {"src/b": "x missing\n"}
+
+
+def test_a_submodule_that_moved_is_touched_even_if_git_is_told_to_ignore_it(project):
+    commits = [project.commit({".gitmodules": '[submodule "lib"]\npath = lib\nignore = all\n'}), project.commit()]
+    trees = []
+    for commit in commits:
+        project.git("update-index", "--add", "--cacheinfo", f"160000,{commit},lib")
+        trees.append(project.git("write-tree"))
+    assert touches(project.repo, *trees, ["lib"])

@@ -37,7 +37,8 @@ def changed(repo: Repo, old_tree: str, new_tree: str) -> list[Change]:
 
 def touches(repo: Repo, old_tree: str, new_tree: str, patterns: Sequence[str]) -> bool:
     """Whether a path that fits one of the patterns differs. A pattern is a git pathspec: `*` crosses folders."""
-    return bool(repo.git("diff-tree", "-r", "--name-only", old_tree, new_tree, "--", *patterns))
+    options = ("-r", "--name-only", "--ignore-submodules=none")
+    return bool(repo.git("diff-tree", *options, old_tree, new_tree, "--", *patterns))
 
 
 def patch(
@@ -93,7 +94,7 @@ def read(repo: Repo, tree: str, paths: Iterable[str]) -> dict[str, str]:
         _, kind, *size = output[at:start].split()
         at = start + int(size[0]) + 1 if size else start
         if kind == b"blob":
-            texts[path] = _text(output[start : at - 1])
+            texts[path] = output[start : at - 1].decode(errors="replace")
     return texts
 
 
@@ -148,7 +149,3 @@ def _note(paths: Sequence[str], length: int) -> str:
             break
         note = longer
     return note
-
-
-def _text(content: bytes) -> str:
-    return content.decode(errors="replace")

@@ -63,6 +63,13 @@ def test_a_broken_or_contradictory_report_is_no_pass(start, report, code):
     assert start(*copying(report, code)).base.verdict == "unverified"
 
 
+@pytest.mark.parametrize("mark", ["flakyFailure", "flakyError"])
+def test_a_pass_on_a_retry_is_a_weakening(start, mark):
+    run = start(*copying(PASSING))
+    found = run.check({"given": PASSING.replace("/>", f"><{mark}/></testcase>")})
+    assert (found.verdict, ids(found.weakenings)) == ("passed", ["flaky:a::b"])
+
+
 def test_tests_are_named_by_their_source_files(start):
     files, checks = copying(
         '<testsuites><testsuite name="all"><testsuite name="inner">'

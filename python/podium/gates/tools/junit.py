@@ -1,7 +1,8 @@
-"""JUnit XML, for any runner that a check's `junit` setting points to."""
+"""JUnit XML: what all its dialects share, and any runner that a check's `junit` setting points to."""
 
 from __future__ import annotations
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -9,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from podium.gates.receipt import Case, Outcome
+from podium.gates.receipt import Case
 from podium.gates.tools.files import relative, sources
 from podium.gates.tools.tool import Launch, Report, Runner, Tool
 
@@ -17,13 +18,35 @@ if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
 _FAILURES = ("failure", "error")
+_RETRIES = ("flakyFailure", "flakyError")
 _DEEPEST = 50
 _NOT_SOURCE = (".xml", ".class", ".o", ".md", ".txt", ".json", ".log")
 
 
+def load(path: Path) -> Element | None:
+    from xml.etree.ElementTree import ParseError, parse
+
+    try:
+        return parse(path).getroot()
+    except (OSError, ParseError, ValueError, LookupError):
+        return None
+
+
+def case_of(test: Element, name: str, explain: Callable[[list[Element]], tuple[str, str]]) -> Case:
+    """`explain` gives the message and the signature for the test's failures."""
+    if failures := _failures(test):
+        return Case(name, "failed", *explain(failures))
+    if test.find("skipped") is not None or test.get("status") in ("notrun", "skipped", "disabled"):
+        return Case(name, "skipped")
+    return Case(name, "passed", retried=any(child.tag in _RETRIES for child in test))
+
+
+def _failures(node: Element) -> list[Element]:
+    return [child for child in node if child.tag in _FAILURES]
+
+
 def _read(launch: Launch) -> Report | None:
     from glob import glob
-    from xml.etree.ElementTree import ParseError, parse
 
     if not launch.check.junit:
         return None
@@ -33,14 +56,9 @@ def _read(launch: Launch) -> Report | None:
     fresh = [path for path in paths if min(path.stat().st_mtime, path.stat().st_ctime) >= launch.began]
     if not fresh:
         return None
-    cases: list[Case] = []
-    complete, place = True, _places(launch.root)
-    for path in fresh:
-        try:
-            cases += _cases(parse(path).getroot(), "", "", place)
-        except (OSError, ParseError, ValueError, LookupError):
-            complete = False
-    return Report(cases, complete, last=_comes_last(launch))
+    tops, place = list(map(load, fresh)), _places(launch.root)
+    cases = [case for top in tops if top is not None for case in _cases(top, "", "", place)]
+    return Report(cases, None not in tops, last=_comes_last(launch))
 
 
 def _comes_last(launch: Launch) -> bool:
@@ -53,26 +71,25 @@ def _comes_last(launch: Launch) -> bool:
 
 def _cases(node: Element, suite: str, file: str, place: Callable[[str, str], str]) -> Iterator[Case]:
     name, file = node.get("name", ""), node.get("file", file)
-    failures = [child for child in node if child.tag in _FAILURES]
-    # The text holds a stack, which changes with any edit, so it is the signature only where there is no message.
-    reasons = "\n".join(one.get("message") or one.text or "" for one in failures)
-    message = "\n".join(
-        dict.fromkeys(text.strip() for one in failures for text in (one.get("message"), one.text) if text)
-    )
     if node.tag == "testcase":
-        skipped = node.find("skipped") is not None or node.get("status") in ("notrun", "skipped", "disabled")
-        outcome: Outcome = "failed" if failures else "skipped" if skipped else "passed"
         # TAP numbers its tests, and a new one moves the numbers of the rest.
         name = re.sub(r"^\d+ - |\(\)$", "", name)
-        yield Case(f"{place(file, node.get('classname') or suite)}::{name}", outcome, message, reasons)
+        yield case_of(node, f"{place(file, node.get('classname') or suite)}::{name}", _explain)
         return
     inner = [case for child in node if child.tag.startswith("test") for case in _cases(child, name, file, place)]
     yield from inner
     counted = any(node.get(key, "").strip("0") for key in ("failures", "errors"))
-    if failures or (counted and all(case.outcome != "failed" for case in inner)):
+    if (failures := _failures(node)) or (counted and all(case.outcome != "failed" for case in inner)):
+        message, reasons = _explain(failures)
         # Its numbers often count the failed tests, so they change when one is fixed.
         message = message or "The report counts a failure outside any test."
         yield Case(place(file, name), "failed", message, re.sub(r"\d+", "", reasons))
+
+
+def _explain(failures: list[Element]) -> tuple[str, str]:
+    texts = dict.fromkeys(text.strip() for one in failures for text in (one.get("message"), one.text) if text)
+    # The text holds a stack, which changes with any edit, so it is the signature only where there is no message.
+    return "\n".join(texts), "\n".join(one.get("message") or one.text or "" for one in failures)
 
 
 def _places(root: Path) -> Callable[[str, str], str]:
@@ -92,7 +109,7 @@ def _places(root: Path) -> Callable[[str, str], str]:
 
     @cache
     def place(file: str, group: str) -> str:
-        if file and (root / file).is_file():
+        if file and os.path.isfile(root / file):  # noqa: PTH113
             path = relative(root / file, root)
             inner = group.rpartition(".")[2]
             return path if f"/{key(group)}/" in f"/{key(path)}/" or not inner else f"{path}::{inner}"

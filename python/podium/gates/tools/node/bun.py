@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from podium.gates.receipt import Case
+from podium.gates.tools import junit
 from podium.gates.tools.node.preload import calling
 from podium.gates.tools.tool import Launch, Report, Runner, Tool, adding
 
@@ -27,11 +28,7 @@ def _variables(launch: Launch, environment: Mapping[str, str]) -> Mapping[str, s
 
 
 def _read(launch: Launch) -> Report | None:
-    from xml.etree.ElementTree import ParseError, parse
-
-    try:
-        suites = parse(launch.reports / "bun.xml").getroot()
-    except (OSError, ParseError):
+    if (suites := junit.load(launch.reports / "bun.xml")) is None:
         return None
     # A second start writes over the report of the first.
     return Report(list(_cases(suites, ())), complete=_starts(launch) == 1)
@@ -42,13 +39,13 @@ def _cases(parent: Element, above: tuple[str, ...]) -> Iterator[Case]:
         names = (*above, node.get("name", ""))
         if node.tag == "testsuite":
             yield from _cases(node, names)
-        elif (failure := node.find("failure")) is not None:
-            reason = failure.get("message") or failure.get("type", "")
-            yield Case("::".join(names), "failed", failure.text or reason, reason)
-        elif node.find("skipped") is not None:
-            yield Case("::".join(names), "skipped")
         elif node.tag == "testcase":
-            yield Case("::".join(names), "passed", retried=node.find("flakyFailure") is not None)
+            yield junit.case_of(node, "::".join(names), _explain)
+
+
+def _explain(failures: list[Element]) -> tuple[str, str]:
+    reason = failures[0].get("message") or failures[0].get("type", "")
+    return failures[0].text or reason, reason
 
 
 BUN_TEST = Tool(

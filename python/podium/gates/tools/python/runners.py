@@ -8,12 +8,17 @@ import re
 import shlex
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from podium.gates.receipt import Case, Outcome
+from podium.gates.receipt import Case
+from podium.gates.tools import junit
 from podium.gates.tools.python import steering
 from podium.gates.tools.python.interpreter import starting
 from podium.gates.tools.python.sections import Part, at, sections, tables, toml
 from podium.gates.tools.tool import Launch, Report, Runner, Tool, adding
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
 
 _PROBE = Path(__file__).with_name("probe")
 _PYTEST, _UNITTEST = starting(r"py\.?test"), starting("unittest")
@@ -84,29 +89,24 @@ def _read_pytest(launch: Launch) -> Report | None:
 
 
 def _read_junit(root: Path, file: Path) -> Report:
-    from xml.etree.ElementTree import ParseError, parse
-
-    try:
-        tests = parse(file).iter("testcase")
-    except (OSError, ParseError):
+    if (suites := junit.load(file)) is None:
         return Report(complete=False)
-    cases, complete = [], True
-    for test in tests:
-        if not (name := test.get("name")):
-            # The test during which pytest was stopped.
-            complete = False
-            continue
-        failures = [child for child in test if child.tag in ("failure", "error")]
-        skips = test.findall("skipped")
-        outcome: Outcome = "failed" if failures else "skipped" if skips else "passed"
-        id = _node_id(root, test.get("file", ""), test.get("classname", ""), name)
-        details = [_explain(result.get("message", ""), result.text or "") for result in failures or skips]
-        cases.append(Case(id, outcome, "\n".join(map("\n".join, details)), "\n".join(d[0] for d in details)))
-    return Report(cases, complete)
+    tests = list(suites.iter("testcase"))
+    cases = [
+        junit.case_of(test, _node_id(root, test.get("file", ""), test.get("classname", ""), name), _explain)
+        for test in tests
+        if (name := test.get("name"))
+    ]
+    # The test during which pytest was stopped has no name.
+    return Report(cases, complete=len(cases) == len(tests))
 
 
-def _explain(message: str, traceback: str) -> tuple[str, ...]:
-    """What went wrong, and then where."""
+def _explain(failures: list[Element]) -> tuple[str, str]:
+    details = [_what_and_where(one.get("message", ""), one.text or "") for one in failures]
+    return "\n".join(map("\n".join, details)), "\n".join(detail[0] for detail in details)
+
+
+def _what_and_where(message: str, traceback: str) -> tuple[str, ...]:
     errors = "\n".join(re.findall(r"(?m)^E {3}(.*)", traceback))
     places = re.findall(r"(?m)^([^\s:]+:\d+): ", traceback)
     if doctest := _DOCTEST.search(traceback):

@@ -61,6 +61,7 @@ def test_tests_come_from_what_the_project_declares(project, files, expected):
         ({"mypy.ini": "[mypy]\nfiles = b\n", "a/__init__.py": ""}, ["mypy"]),
         ({"tox.ini": "[testenv:x]\ncommands = mypy --strict src/mypy\n"}, ["mypy --strict src/mypy"]),
         ({"Makefile": "P = a b\nx:\n\truff check --fix .\n\truff check $(P)\n"}, ["ruff check --no-fix a b"]),
+        ({"Makefile": "P = a\nP += b\nx:\n\t-mypy c\n\tmypy $(P)\n"}, ["mypy a b"]),
         ({".github/workflows/ci.yml": WORKFLOW}, [f"flake8 {FLAKE8} pkg"]),
         (
             {".pre-commit-config.yaml": HOOKS, "old/a.py": "", "b.py": ""},

@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from podium.gates import shell
+from podium.gates import makefiles, shell
 from podium.gates.shell import Step, text_of
 from podium.gates.tools.python import tox
 from podium.gates.tools.python.interpreter import starting
@@ -65,12 +65,8 @@ def _from_tox(file: str, text: str) -> list[Step]:
 
 
 def _from_make(text: str) -> list[Step]:
-    text = text.replace("\\\n", " ")
-    values = dict(re.findall(r"(?m)^(\w+) *[:?]?= *([^#\n]*)", text))
-    recipes = [line.lstrip("\t@+") for line in text.splitlines() if line.startswith("\t")]
-    for _ in range(3):
-        recipes = [re.sub(r"\$[({](\w+)[)}]", lambda match: values.get(match[1], match[0]), line) for line in recipes]
-    return [step for line in recipes for step in _from_script(line)]
+    lines = [line for rule in makefiles.of_make(text, ()).targets.values() for line in rule.lines]
+    return [step for line in lines if not line.endswith("|| true") for step in _from_script(line)]
 
 
 def _from_workflow(text: str) -> list[Step]:

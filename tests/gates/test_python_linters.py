@@ -54,6 +54,13 @@ def test_mypy_is_compared_inside_a_make_target(start):
     assert ids(run.check({"pkg/c.py": "C: int = 'c'\n"}).problems) == ["pkg/c.py: assignment"]
 
 
+def test_ruff_from_the_projects_environment_fixes_nothing_inside_a_found_target(start, project, monkeypatch):
+    monkeypatch.delenv("PYTEST_CURRENT_TEST")
+    run = start(FILES | {"pyproject.toml": RUFF, "Makefile": "lint:\n\truff check .\n", "pkg/__init__.py": ""})
+    found = run.check({"pkg/b.py": "import re\n"})
+    assert (ids(found.problems), project.read("pkg/b.py")) == (["pkg/b.py: F401"], "import re\n")
+
+
 @pytest.mark.parametrize("call", ["ruff check .", "ruff check --fix .", "sh lint.sh"])
 def test_ruff_fixes_nothing_inside_a_script(start, project, runners, monkeypatch, call):
     monkeypatch.setenv("PATH", f"{runners / 'python/bin'}{os.pathsep}{os.environ['PATH']}")

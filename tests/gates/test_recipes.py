@@ -1,3 +1,5 @@
+import time
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -27,6 +29,7 @@ BROKEN = {"test_a.py": "def test_a():\n    assert 1\n\n\ndef test_b():\n    asse
         ("test: vet\n\tgo test\nvet:\n\tgo vet\n", ["make vet", "make -o vet test"]),
         ("check:\n\tgo vet .\n\tgo test .\n", ["go vet .", "go test ."]),
         ("export A=1\ncheck:\n\tgo vet .\n\tgo test .\n", ["make check"]),
+        ("A = .\ncheck: A = ./...\ncheck:\n\tgo vet .\n\tgo test $(A)\n", ["make check"]),
         ("test: fmt\n\tgo test\nfmt:\n\tgo fmt ./...\n", [VET, "make -o fmt test"]),
         ("lint:\n\tgofmt -l -w .\ntest: tools\n\tgo test\ntools:\n\tgo install x@latest\n", [TEST, VET]),
         ("build:\n\tpython -m build\n", [TEST, VET]),
@@ -99,6 +102,40 @@ def test_a_linter_that_fails_first_does_not_hide_the_tests(start, files):
     run = start(SUITE | files | {"lint.sh": "exit 1\n"})
     assert (run.base.verdict, run.base.tests.passed) == ("unverified", 1)
     assert ids(run.check(BROKEN).problems) == ["test_a.py::test_b"]
+
+
+@pytest.mark.parametrize(
+    ("later", "verdict"), [("run-e2e", "unverified"), ("$(addprefix run-,e2e)", "unverified"), ("test_a.py", "passed")]
+)
+def test_an_old_failure_is_no_pass_if_it_hides_a_rule_that_cannot_be_read(start, later, verdict):
+    makefile = f"test: unit {later}\nunit:\n\tpython -m pytest\nrun-%:\n\t./$*\n"
+    assert start(BROKEN | {"Makefile": makefile}).base.verdict == verdict
+
+
+@pytest.mark.parametrize(("file", "value", "use"), [("justfile", '"x"', "{{{{v{}}}}}"), ("Makefile", "x", "$(v{})")])
+def test_thousands_of_variables_and_rules_in_a_chain_are_read_in_a_moment(project, file, value, use):
+    rules = "".join(f"v{n} := {value}\nr{n}: r{n + 1}\n\trun {use.format(n)}\n" for n in range(3000))
+    text, began = f"{rules}r3000:\ntest: r0\n\tsuite\n", time.process_time()
+    project.write({file: text})
+    [check] = find_checks(project.root, Settings())
+    assert shell.steps(check.run, project.root) == [["run", "x"]] * 3000 + [["suite"]]
+    assert makefiles.in_use({"test"}, text) == text.splitlines()
+    assert time.process_time() - began < 10
+
+
+def test_a_file_of_rules_is_not_read_again_for_each_call_of_a_rule(project, monkeypatch):
+    names, reads, read = [f"r{n}" for n in range(500)], [], shell.text_of
+    calls, rules = "".join(f"  just {name}\n" for name in names), "".join(f"{name}:\n  run\n" for name in names)
+    project.write({"justfile": f"test: {' '.join(names)}\n{calls}{rules}"})
+    monkeypatch.setattr(shell, "text_of", lambda path: reads.append(path) or read(path))
+    assert [check.run for check in find_checks(project.root, Settings())] == ["just test"]
+    assert len(reads) < 50
+
+
+def test_uv_run_in_a_target_installs_nothing_into_the_environment(start, project):
+    project.write({".venv/bin/python": "", ".venv/bin/uv": '#!/bin/sh\n[ "$UV_NO_SYNC" ]\n', ".gitignore": ".venv\n"})
+    (project.root / ".venv/bin/uv").chmod(0o755)
+    assert start({"Makefile": "test:\n\tuv run suite\n"}).base.verdict == "passed"
 
 
 def test_a_target_finds_the_tools_of_the_projects_virtual_environment(start, project):

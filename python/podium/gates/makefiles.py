@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import ChainMap, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -22,6 +23,10 @@ _ACTS_UNNAMED = re.compile(
 )
 _MAKE_VARIABLE = re.compile(r"(?:(?:export|override) +)*([\w.-]+)\s*([:?+]*)=\s*(.*)")
 _MAKE_RULE = re.compile(r"([^\s:=#][^:=#]*)::?([^=;#]*)(?:;(.*)|#.*)?")
+_NOT_PLAIN_MAKE = re.compile(
+    r"(?m)\bexport\b|^[ \t]*(?:ifn?(?:eq|def)|\.ONESHELL|SHELL|PATH|\.SHELLFLAGS)\b"
+    r"|^[^\s:=#][^:=#\n]*:[^=;#\n]*\w *[:?+]*="  # A variable of one target's.
+)
 _JUST_VARIABLE = re.compile(r"""(?m)^(?:export +)?([\w-]+)\s*:=\s*(["'])(.*)\2\s*$""")
 _JUST_PARAMETER = re.compile(r"""([*+]?)\$?([\w-]+)(?:=("[^"]*"|'[^']*'|\([^)]*\)|[^\s:]+))?""")
 _JUST_RULE = re.compile(r"""@?([\w-]++)((?:"[^"]*"|'[^']*'|[^:"'])*):(?!=)([^#]*).*""")
@@ -45,12 +50,16 @@ class Rules:
     """Whether a line does the same when it is given to a shell by itself."""
 
     def reached(self, target: str, seen: set[str]) -> Iterator[str]:
-        """The targets that run, in their order. None in `seen` does, and each that does is added to it."""
-        if target not in seen and (rule := self.targets.get(target)):
-            seen.add(target)
-            yield from (name for need in rule.needs for name in self.reached(need, seen))
-            yield target
-            yield from (name for need in rule.after for name in self.reached(need, seen))
+        """The names that are made, with a rule or without, in their order. `seen` holds those that are done."""
+        todo = [(target, False)]
+        while todo:
+            name, is_ready = todo.pop()
+            if is_ready:
+                yield name
+            elif name not in seen:
+                seen.add(name)
+                rule = self.targets.get(name, Rule())
+                todo += reversed([*((n, False) for n in rule.needs), (name, True), *((n, False) for n in rule.after)])
 
 
 @lru_cache(maxsize=16)
@@ -58,9 +67,9 @@ def of_make(text: str, given: Given) -> Rules:
     """Both branches of a conditional count, and a function's call stays as it is written."""
     text = re.sub(r"(?ms)^define .*?(?:^ *endef|\Z)", "", re.sub(r"\\\n\s*", " ", text))
     variables = {"MAKE": "make"}
+    known = ChainMap(dict(given), variables)
 
     def expand(text: str, target: str = "") -> str:
-        known = variables | dict(given)
         for _ in range(_DEPTH):
             text = re.sub(r"\$\$|\$[({]([\w.-]+)[)}]", lambda found: known.get(found[1], found[0]), text[:10_000])
         return re.sub(r"\$[$@]", lambda found: "$" if found[0] == "$$" else target, text)
@@ -82,24 +91,27 @@ def of_make(text: str, given: Given) -> Rules:
                 rule.lines += filter(None, [found[3]])
     for name, rule in targets.items():
         rule.lines = _commands([expand(line, name) for line in rule.lines])
-    special = re.search(r"(?m)\bexport\b|^[ \t]*(?:ifn?(?:eq|def)|\.ONESHELL|SHELL|PATH|\.SHELLFLAGS)\b", text)
-    return Rules(targets, targets.get(".PHONY", Rule()).needs, not special)
+    return Rules(targets, targets.get(".PHONY", Rule()).needs, not _NOT_PLAIN_MAKE.search(text))
 
 
 @lru_cache(maxsize=16)
 def of_just(text: str, given: Given) -> Rules:
     text = re.sub(r"\\\n\s*", " ", text)
     variables = {name: value for name, _, value in _JUST_VARIABLE.findall(text)} | dict(given)
+
+    def expand(text: str, defaults: dict[str, str]) -> str:
+        known = ChainMap(defaults, variables)
+        return re.sub(r"{{\s*([\w-]+)\s*}}", lambda found: known.get(found[1], found[0]), text)
+
     targets: dict[str, Rule] = {}
     for attributes, head, body in re.findall(r"(?m)^((?:\[.*\n)*)([@\w].*)\n?((?:[ \t].*\n?|\n)*)", text):
         if (found := _JUST_RULE.fullmatch(head)) and not re.fullmatch(r"\[windows\]\s*", attributes):
             parameters = _JUST_PARAMETER.findall(found[2])
-            known = variables | {name: value.strip("'\"") for many, name, value in parameters if value or many == "*"}
-            for name, value in known.items():
-                body = re.sub(rf"{{{{\s*{name}\s*}}}}", value.replace("\\", r"\\"), body)
+            defaults = {name: value.strip("'\"") for many, name, value in parameters if value or many == "*"}
+            lines = _commands(expand(body, defaults).splitlines())
             needs, _, after = re.sub(r"\(\s*([\w-]+)[^)]*\)", r"\1", found[3]).partition("&&")
             unattended = "confirm" not in attributes and all(value or many == "*" for many, _, value in parameters)
-            targets[found[1]] = Rule(needs.split(), _commands(body.splitlines()), after.split(), unattended)
+            targets[found[1]] = Rule(needs.split(), lines, after.split(), unattended)
     for alias, name in re.findall(r"(?m)^alias +([\w-]+)\s*:=\s*([\w-]+)", text):
         targets[alias] = Rule([name])
     return Rules(targets, targets, not re.search(r"(?m)^(?:export |set |\[|[ \t]+#!)|\$", text))
@@ -115,14 +127,16 @@ def in_use(words: set[str], text: str) -> list[str]:
     waiting = {block for block in blocks if block.names and (block.is_rule or not exports_all)}
     if DEFAULT_GOAL in words:
         waiting -= {next((block for block in blocks if block.is_rule), None)}
-    known, due = set(words), [block for block in blocks if block not in waiting]
-    while True:
-        known |= {word for block in due if not block.is_list for word in words_in(" ".join(block.lines))}
-        starts = tuple(word for word in known if len(word) > 1 and word[-1] in "-_.")
-        due = [block for block in waiting if any(name in known or name.startswith(starts) for name in block.names)]
-        if not due:
-            break
-        waiting.difference_update(due)
+    led_to = defaultdict(list)
+    for block in waiting:
+        for name in block.names:
+            for word in (name, *(name[: joint.end()] for joint in re.finditer(r"(?<=.)[-_.]", name))):
+                led_to[word].append(block)
+    todo = [*words, *(word for block in blocks if block not in waiting for word in block.mentions)]
+    while todo:
+        for block in waiting.intersection(led_to.pop(todo.pop(), ())):
+            waiting.remove(block)
+            todo += block.mentions
     kept = [block for block in blocks if block not in waiting]
     phony = {word for block in kept if block.is_list for word in words_in(block.lines[0])}
     defined = {name for block in kept for name in block.names}
@@ -143,6 +157,10 @@ class _Block:
     @property
     def is_list(self) -> bool:
         return self.lines[0].startswith(".PHONY")
+
+    @property
+    def mentions(self) -> set[str]:
+        return set() if self.is_list else words_in(" ".join(self.lines))
 
 
 def _blocks(text: str) -> list[_Block]:

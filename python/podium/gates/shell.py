@@ -6,14 +6,20 @@ import json
 import os
 import re
 import shlex
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 from podium.gates import makefiles
 
 Step = list[str]
+Reader = Callable[[str, Path, str | None, makefiles.Given], makefiles.Rules]
 
 _NPM = re.compile(
-    r"(?:npm|pnpm|yarn|bun(?= run ))(?: -s| --silent)? (?:run |run-script )?([\w:.-]+)(?: -s| --silent)?(?: -- .*)?"
+    r"(?:npm|pnpm|yarn|bun(?= run ))(?: -s| --silent)? "
+    # Without `run`, a manager's own command wins over a script of its name.
+    r"(?:run |run-script |(?!(?:install|i|(?<!yarn )ci|add|update|publish)(?: |$)))"
+    r"([\w:.-]+)(?: -s| --silent)?(?: -- .*)?"
 )
 _RECIPES = re.compile(
     # With other options, such as -k, a failure no longer shows that the steps before it passed.
@@ -23,6 +29,8 @@ _INCLUDE = re.compile(r"""(?m)^(?:-?include|import\??) +["']?([^"'\n]*).*""")
 _PROGRAM = re.compile(r"(?:\w+=\S* )*(?:(?:\S*/)?(?:(?:ba)?sh(?: -\w*o \w+| -\w+)*|(python[\d.]*|node)) )?(\S+)")
 RULE_FILES = {"make": ("GNUmakefile", "makefile", "Makefile"), "just": ("justfile", "Justfile", ".justfile")}
 _DEPTH = 5
+# Stands for whatever a pattern rule or a function may run, so that the step before it is not taken for the last.
+_UNSEEN = "echo"
 
 
 def text_of(path: Path) -> str:
@@ -61,17 +69,20 @@ def split(command: str) -> list[Step]:
     return [step for step in found if step]
 
 
-def steps(command: str, root: Path, depth: int = _DEPTH, *, callers: bool = False) -> list[Step]:
+def steps(
+    command: str, root: Path, depth: int = _DEPTH, *, callers: bool = False, read: Reader | None = None
+) -> list[Step]:
     """Like `split`, with npm scripts and the targets of Make and just replaced by what they run.
 
-    With `callers`, they stay in front of it.
+    With `callers`, they stay in front of it. Calls that share a `reader()` read each file of rules once.
     """
+    read = read or reader()
     found: list[Step] = []
     for step in split(re.sub(r"\d?>&\d", "", command)):
         if step[0] == "cd" and len(step) == 2:
             root = root / step[1]
-        folder, inner = _definition(" ".join(step), root) if depth else (root, [])
-        parts = [part for line in inner for part in steps(line, folder, depth - 1, callers=callers)]
+        folder, inner = _definition(" ".join(step), root, read) if depth else (root, [])
+        parts = [part for line in inner for part in steps(line, folder, depth - 1, callers=callers, read=read)]
         found += [step, *parts] if callers or not parts else parts
     return found
 
@@ -122,18 +133,29 @@ def rules_of(program: str, root: Path, file: str | None = None, given: makefiles
     return (makefiles.of_make if program == "make" else makefiles.of_just)(text, given)
 
 
-def _recipes(program: str, arguments: str, root: Path) -> tuple[Path, list[str]]:
+def reader() -> Reader:
+    """It does not notice edits, so it must not be kept."""
+    return cache(rules_of)
+
+
+def _recipes(program: str, arguments: str, root: Path, read: Reader) -> tuple[Path, list[str]]:
     options = re.findall(r" -([Cof]) (\S+)", arguments)
     words = re.sub(r" -[Cof] \S+| -\S+", "", arguments).split()
     root = root.joinpath(*(value for name, value in options if name == "C"))
     file = next((value for name, value in options if name == "f"), None)
-    found = rules_of(program, root, file, tuple(re.findall(r" (\w+)=(\S*)", arguments)))
+    found = read(program, root, file, tuple(re.findall(r" (\w+)=(\S*)", arguments)))
     targets, seen = [word for word in words if "=" not in word], {value for name, value in options if name == "o"}
     if not all(target in found.targets for target in targets):
         return root, []
     if "--no-deps" not in arguments:
         targets = [name for target in targets for name in found.reached(target, seen)]
-    return root, [line for target in targets for line in found.targets[target].lines]
+    lines: list[str] = []
+    for name in targets:
+        if name in found.targets:
+            lines += found.targets[name].lines
+        elif lines and not os.path.exists(root / name):  # noqa: PTH110
+            lines.append(_UNSEEN)
+    return root, lines
 
 
 def called_script(step: Step) -> str | None:
@@ -142,11 +164,11 @@ def called_script(step: Step) -> str | None:
     return match[1] if match and "--" not in step else None
 
 
-def _definition(step: str, root: Path) -> tuple[Path, list[str]]:
+def _definition(step: str, root: Path, read: Reader) -> tuple[Path, list[str]]:
     """The commands that a step stands for, and where they run."""
     if match := _NPM.fullmatch(step):
         scripts = npm_scripts(text_of(root / "package.json"))
         return root, [scripts[name] for name in (f"pre{match[1]}", match[1], f"post{match[1]}") if name in scripts]
     if match := _RECIPES.fullmatch(step):
-        return _recipes(match[1], match[2], root)
+        return _recipes(match[1], match[2], root, read)
     return root, []

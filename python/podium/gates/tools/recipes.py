@@ -10,7 +10,7 @@ from pathlib import Path
 from podium.gates import makefiles, shell
 from podium.gates.makefiles import Rules
 from podium.gates.tools import unfit
-from podium.gates.tools.python import VIRTUAL_ENVIRONMENTS
+from podium.gates.tools.python.interpreter import local_environment
 from podium.gates.tools.tool import Tool
 from podium.model.checks import Check, Kind
 
@@ -39,20 +39,9 @@ def _finder(program: str) -> Callable[[Path], list[Check]]:
             for name in [name for name in names if name in rules.targets][:1]:
                 found += _checks(program, name, kind, rules, root)
         found = [_vetted(check, root) for check in found if _works(check, program, root)]
-        return [_in_environment(check, root) for check in found if not check.withheld or _is_suite(check, root)]
+        return [check for check in found if not check.withheld or _is_suite(check, root)]
 
     return find
-
-
-def _environment(root: Path) -> str | None:
-    return next((folder for folder in VIRTUAL_ENVIRONMENTS if (root / folder / "bin/python").exists()), None)
-
-
-def _in_environment(check: Check, root: Path) -> Check:
-    """People run their targets with the project's virtual environment active."""
-    if folder := _environment(root):
-        return replace(check, run=f'export PATH="$PWD/{folder}/bin:$PATH" UV_NO_SYNC=1 && {check.run}')
-    return check
 
 
 def _checks(program: str, target: str, kind: Kind, rules: Rules, root: Path) -> list[Check]:
@@ -77,7 +66,8 @@ def _checks(program: str, target: str, kind: Kind, rules: Rules, root: Path) -> 
         return [Check(f"{program} {target}", command(target), kind, withheld=withheld)]
     if kind != "tests":
         return checks(target, command(target), kind)
-    kinds = {need: _kind(f"{program} {need}", root) for need in rule.needs if need in rules.targets}
+    read = shell.reader()
+    kinds = {need: _kind(f"{program} {need}", root, read) for need in rule.needs if need in rules.targets}
     linters = {need: found for need, found in kinds.items() if found and found != "tests"}
     rest = [need for need in rule.needs if need not in linters]
     apart = [check for need, found in linters.items() for check in checks(need, command(need), found)]
@@ -87,7 +77,9 @@ def _checks(program: str, target: str, kind: Kind, rules: Rules, root: Path) -> 
                 check for need in rest if need in kinds for check in _checks(program, need, kind, rules, root)
             ]
     elif rules.plain and not rest and not rule.after:
-        lines = [(line, found) for line in rule.lines if (found := _kind(line, root)) and not re.search(r"\$|{{", line)]
+        lines = [
+            (line, found) for line in rule.lines if (found := _kind(line, root, read)) and not re.search(r"\$|{{", line)
+        ]
         if len(lines) == len(rule.lines) > 1 and [found for _, found in lines].count("tests") == 1:
             return apart + [Check(f"{program} {target} ({n})", *line) for n, line in enumerate(lines, 1)]
     if program == "just" and linters and (rest or rule.after):
@@ -100,12 +92,12 @@ def _checks(program: str, target: str, kind: Kind, rules: Rules, root: Path) -> 
 
 def _is_hidden(target: str, rules: Rules, root: Path) -> bool:
     ours = any(target in names for names, _ in _TARGETS) or unfit.TESTING.fullmatch(target)
-    return bool(ours) and target not in rules.phony and (root / target).exists()
+    return bool(ours) and target in rules.targets and target not in rules.phony and (root / target).exists()
 
 
-def _kind(command: str, root: Path) -> Kind | None:
+def _kind(command: str, root: Path, read: shell.Reader | None = None) -> Kind | None:
     """What a command is for, by its own words and those of its steps. None if any step is for something unknown."""
-    steps = [step for step in shell.steps(command, root) if step[0] not in ("cd", "echo")]
+    steps = [step for step in shell.steps(command, root, read=read) if step[0] not in ("cd", "echo")]
     # `test` is also the shell's comparison, and a linter's arguments often name the folder of the tests.
     kinds = [word_kind(" ".join(step[step[0] == "test" :])) for step in steps]
     named = word_kind(command) if re.fullmatch(r"(?:make|just) [\w-]+", command) else None
@@ -132,7 +124,10 @@ def _works(check: Check, program: str, root: Path) -> bool:
 def _vetted(check: Check, root: Path) -> Check:
     steps = shell.deep_steps(check.run, root)
     withheld = check.withheld or unfit.objection(steps)
-    if not withheld and not _environment(root) and ["uv", "run"] in (step[:2] for step in shell.steps(check.run, root)):
+    if local_environment(root):
+        # Or a `uv run`, however deep in the target, would install into it.
+        return replace(check, run=f"export UV_NO_SYNC=1 && {check.run}", withheld=withheld)
+    if not withheld and ["uv", "run"] in (step[:2] for step in shell.steps(check.run, root)):
         withheld = unfit.withholding("`uv run` would make an environment")
     return replace(check, withheld=withheld)
 

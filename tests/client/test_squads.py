@@ -90,6 +90,32 @@ def test_a_specialist_can_read_but_not_write_and_its_cost_is_what_the_api_counte
     )
 
 
+def wordy(brief):
+    """A specialist with 12 blockers and 38 lesser findings, who fills whatever room the brief allows."""
+    stated = re.search(r"stop at (\d+) findings or (\d+) words", brief.text)
+    room, words = map(int, stated.groups()) if stated else (50, 5000)
+    lens = lens_of(brief.step)
+    claim = {"title": f"Fault in {lens}", "severity": "medium", "line": 2, "fix": "Sum them all."}
+    evidence = {"quote": "sum(prices[1:])", "detail": " ".join(["amiss"] * (words // room - 7))}
+    findings = [
+        claim | {"file": f"{lens}/{n}.py", "blocks": ["goal"] if n < 12 else []} | (evidence if n < room else {})
+        for n in range(max(room, 12))
+    ]
+    return [found(*findings, left_out=50 - len(findings))]
+
+
+def test_the_reports_of_a_full_squad_add_under_40_kb_to_the_lead_and_keep_every_blocker(stage):
+    stage.cast.parts["inspect"] = wordy
+
+    seen = stage.headless("/team-review")
+
+    first, _, last = stage.cast.lead.requests
+    assert last.size - first.size < 40_000
+    assert len([request for request in stage.model.requests if request.agent]) == 5
+    assert "48 blockers in" in seen
+    assert "Left out for length: 152 lesser findings" in seen
+
+
 def test_route_calls_a_squad_on_two_signals(stage):
     signals = [
         {"squad": "debug-blitz", "signal": "intermittent", "words": "sometimes"},

@@ -32,6 +32,14 @@ def test_a_medium_that_blocks_comes_before_a_high_that_does_not(driver):
     assert MARKER not in order["say"]
 
 
+def test_what_specialists_left_out_is_counted_wherever_the_findings_are_shown(driver):
+    inspect = by_lens(code_reviewer=found(SKIPPED, left_out=7), api_guardian=found(left_out="2"))
+    said = convene(driver, inspect=inspect)["say"]
+    for text in (said, report(driver), driver.podium("show", "--format", "json").stdout):
+        assert "Left out for length: 9 lesser findings (code-reviewer 7, api-guardian 2)." in text
+    assert "Left out" not in convene(driver, inspect=found(SKIPPED))["say"] + report(driver)
+
+
 def test_no_judge_is_spent_on_minor_findings(driver):
     order = convene(driver, inspect=by_lens(code_reviewer=found(SKIPPED)))
     assert "no blockers, 1 finding" in order["say"]

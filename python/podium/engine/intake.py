@@ -55,8 +55,9 @@ def tidied(fields: dict[str, Any]) -> dict[str, Any]:
         found["blocks"] = [str(name) if type(name) is int else name for name in found["blocks"]]
     if isinstance(found.get("severity"), str):
         found["severity"] = found["severity"].strip().lower()
-    if isinstance(number := found.get("line"), str | float) and re.fullmatch(r"\d{1,9}(\.0)?", str(number)):
-        found["line"] = int(float(number))
+    for name in ("line", "left_out"):
+        if isinstance(number := found.get(name), str | float) and re.fullmatch(r"\d{1,9}(\.0)?", str(number)):
+            found[name] = int(float(number))
     return found
 
 

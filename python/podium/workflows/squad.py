@@ -37,9 +37,9 @@ def convene(flow: Flow, name: str, squad: Squad, preface: str = "", earlier: Map
     goal = flow.spec.assignment.target.goal
     reading = flow.do(Gather(id=flow.id("gather"), squad=squad))
     if not reading.portions:
-        left_out = f": {line(reading.outline, 400)}" if reading.size else ""
+        unfit = f": {line(reading.outline, 400)}" if reading.size else ""
         advice = "Name a path, a range such as HEAD~3..HEAD, or a pull request such as #12."
-        return Ending("done", f"{preface}\nNothing to read in {reading.label}{left_out}. {advice}".strip())
+        return Ending("done", f"{preface}\nNothing to read in {reading.label}{unfit}. {advice}".strip())
     site = Site(directory=flow.spec.root, checks=(), base=reading.checkout, last=reading.checkout)
     goal_words = "the user can do what their words are after" if goal else squad.goal
     context = {"squad": squad, "reading": reading, "task": goal, "goal_words": goal_words}
@@ -69,7 +69,8 @@ def convene(flow: Flow, name: str, squad: Squad, preface: str = "", earlier: Map
         [judgement] = flow.attempt(judge)
 
     read = {lens: [portion for other, portion, _ in heard if other == lens] for lens in reading.portions}
-    sitting = Sitting(name, squad, reading, synthesis, judgement, read, agents, flow.run.given_up, preface)
+    left_out = {lens: sum(report.left_out for other, report in lists if other == lens) for lens in read}
+    sitting = Sitting(name, squad, reading, synthesis, judgement, read, left_out, agents, flow.run.given_up, preface)
     conclusion = flow.do(Conclude(id=flow.id("report"), sitting=sitting))
     return Ending("done", conclusion.summary, record=conclusion.record)
 

@@ -21,6 +21,8 @@ class Inspection(FindingList, frozen=True, kw_only=True):
     summary: Text
     questions: Questions = ()
     findings: Annotated[tuple[Finding, ...], Meta(max_length=MOST_IN_A_REPORT)]
+    left_out: Annotated[int, Meta(ge=0)] = 0
+    """How many lesser findings it had no room for."""
 
 
 class Judgement(Rulings, frozen=True, kw_only=True):
@@ -89,6 +91,8 @@ class Sitting:
     judgement: Judgement | None
     read: Mapping[str, Sequence[Portion]]
     """What each specialist has reported on."""
+    left_out: Mapping[str, int]
+    """How many lesser findings each specialist had no room for."""
     agents: Mapping[str, str]
     """The name of each step's agent."""
     failures: Mapping[str, str]

@@ -36,6 +36,14 @@ class Outcome:
         return f"incomplete: {failed} of {count(len(self.sitting.agents), 'agent')} failed" if failed else None
 
     @property
+    def omission(self) -> str:
+        """What the specialists kept back so that their reports stay short, if anything."""
+        numbers = self.sitting.left_out
+        who = some([f"{lens} {number}" for lens, number in numbers.items() if number])
+        total = count(sum(numbers.values()), "lesser finding")
+        return f"Left out for length: {total} ({who}). A narrower scope has room for more." if who else ""
+
+    @property
     def is_complete(self) -> bool:
         """Whether every agent reported, on all that could be read and on all source code, as it still is."""
         paths = (path for reason, paths in self.unread.items() if reason != GENERATED for path in paths)

@@ -17,6 +17,7 @@ def record_of(outcome: Outcome) -> Record:
     scope = f"Scope: {sitting.reading.label}, {count(sitting.reading.size, 'file')}."
     lead = [outcome.decision.words if outcome.decision else "", sitting.preface, scope]
     notes = [f"{sitting.agents[step]} failed. {why}" for step, why in sitting.failures.items()]
+    notes += [outcome.omission] if outcome.omission else []
     notes += [f"Not read ({reason}): {some(paths, 20)}" for reason, paths in outcome.unread.items()]
     notes += [f"Changed while the squad was reading: {some(outcome.drift, 20)}"] if outcome.drift else []
     failed = some([sitting.agents[step] for step in sitting.failures], 10)

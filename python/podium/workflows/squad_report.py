@@ -58,6 +58,7 @@ def _coverage(outcome: Outcome) -> Iterator[str]:
             lines += [f"  - {plain(text)}" for text in said if one.agent == lens]
     lines += [f"- **{sitting.agents[step]} failed.** {plain(why)}" for step, why in sitting.failures.items()]
     yield "\n".join(lines)
+    yield outcome.omission
     for reason, paths in outcome.unread.items():
         yield f"Not read ({reason}): {_paths(paths)}"
     if outcome.drift:

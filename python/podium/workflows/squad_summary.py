@@ -30,7 +30,7 @@ def summary(outcome: Outcome, path: str) -> str:
         lines.append(_more(len(entries) - ENTRIES_SHOWN))
     elif wanted:
         lines.append(f"{wanted.title}: the judge gave none, so the report has the specialists' own notes.")
-    lines += _findings(sitting.synthesis)
+    lines += [*_findings(sitting.synthesis), outcome.omission]
     if sitting.synthesis.refuted:
         lines.append(f"The judge refuted {count(len(sitting.synthesis.refuted), 'finding')}.")
     if sitting.failures:

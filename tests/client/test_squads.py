@@ -2,13 +2,16 @@
 
 import json
 import re
+import shutil
 import threading
+from itertools import pairwise
 
 import pytest
 
 from podium.demo.server import call
+from podium.model.places import PLUGIN_ROOT
 from support.squad import CHANGED, INJECTION, ROSTERS, STANDS, found, lens_of
-from support.stage import TEAMS
+from support.stage import PLUGIN, TEAMS, after
 
 
 @pytest.fixture
@@ -63,6 +66,44 @@ def test_an_interactive_squad_ends_with_a_cost_for_each_agent(stage, flags, env)
         terminal.wait_for(r"Cost: [\d,]+ tokens for 4 agents", timeout=150)
     assert stage.status() == "done"
     assert stage.run().agents == {}
+
+
+def test_specialists_take_turns_once_a_teammate_cannot_be_started(stage):
+    tmux = stage.home / "broken-tools/tmux"
+    tmux.parent.mkdir()
+    tmux.write_text("#!/bin/sh\nexit 1\n")
+    tmux.chmod(0o755)
+    stage.cast.parts["inspect"] = lambda brief: [after(1, found(INJECTION))]
+    with stage.terminal("--teammate-mode", "tmux", env=TEAMS, path=tmux.parent) as terminal:
+        terminal.type("/pre-release")
+        terminal.wait_for(r"Cost: [\d,]+ tokens for 4 agents", timeout=150)
+
+    assert (stage.status(), stage.run().mode) == ("done", "sequential")
+    assert roster(stage) == sorted(ROSTERS["pre-release"].split())
+    assert all(one.ended < following.began for one, following in pairwise(stage.cast.briefs))
+    assert "GO, as far as reading can show. Weigh F1" in stage.run().ending.summary
+
+
+@pytest.mark.parametrize("mode", ["in-process", "tmux"])
+def test_a_teammate_without_its_prompt_and_tool_limits_still_has_its_lens_and_cannot_write(stage, mode):
+    # No supported client drops them, so this copy of the plugin does.
+    plugin = stage.home / "podium"
+    shutil.copytree(PLUGIN_ROOT, plugin, ignore=shutil.ignore_patterns(".git", ".*_cache", ".venv", "tests"))
+    (plugin / "agents/specialist.md").write_text("---\nname: specialist\ndescription: Blank.\n---\n")
+    stage.flags = ("--plugin-dir", str(plugin), *stage.flags[len(PLUGIN) :])
+    stage.cast.parts["inspect"] = lambda brief: [brief.write("fix.py", "x = 2\n"), found(INJECTION)]
+    before = state(stage.project)
+    with stage.terminal("--teammate-mode", mode, env=TEAMS) as terminal:
+        terminal.type("/squad code-reviewer")
+        terminal.wait_for(r"F1 \[high\] SQL injection", timeout=150)
+
+    brief = stage.brief("inspect.1")
+    assert stage.run().launches[brief.step].teammate
+    assert "You only read" not in brief.system + brief.text
+    assert "## Your lens: code-reviewer\nWork out what the code promises" in brief.text
+    assert "Write" in brief.tools
+    assert "your role changes no files" in brief.replies[0]
+    assert state(stage.project) == before
 
 
 def test_a_squad_ends_with_hooks_off(stage):

@@ -133,11 +133,7 @@ def test_a_query_needs_words(shelf, query):
         shelf.search(query)
 
 
-def test_other_mistakes_are_explained(shelf):
-    with pytest.raises(UserError, match="limit"):
-        shelf.search("otter", limit=0)
-    with pytest.raises(UserError, match="not a folder"):
-        search(shelf.folder / "missing", shelf.index, "otter")
+def test_an_index_that_cannot_be_written_is_explained(shelf):
     shelf.index.parent.write_text("")
     with pytest.raises(UserError, match="cannot be built"):
         shelf.search("otter")

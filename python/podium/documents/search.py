@@ -37,10 +37,6 @@ def search(
 ) -> Found:
     """Brings `index` up to date first. `under` narrows the passages only: the rest is about the whole folder."""
     expression = terms.expression(query)
-    if limit < 1:
-        raise UserError(f"A limit of {limit} leaves nothing to show. Ask for 1 passage or more.")
-    if not os.path.isdir(folder):  # noqa: PTH112 - Path.is_dir raises where permission is lacking.
-        raise UserError(f"{folder} is not a folder. Name the folder that holds the documents.")
     folder = folder.resolve()
     stamps, unlisted = listing.scan(folder)
     for path in list(stamps):

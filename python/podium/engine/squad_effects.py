@@ -98,4 +98,4 @@ def _conclude(effect: a.Conclude, repo: Repo, run: Run) -> a.Conclusion:
     listing = "".join(f"{reason}\t{path}\n" for reason, paths in missed.items() for path in paths)
     (folder / "unread.txt").write_text(listing, encoding="utf-8")
     path = write_report(repo, run, report(outcome))
-    return a.Conclusion(summary(outcome, path), sitting.synthesis, outcome.decision, record_of(outcome))
+    return a.Conclusion(summary(outcome, path), sitting.synthesis, record_of(outcome))

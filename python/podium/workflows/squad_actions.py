@@ -100,16 +100,10 @@ class Sitting:
     preface: str = ""
 
 
-class Decision(Struct, frozen=True):
-    go: bool
-    words: str
-
-
 class Conclusion(Struct, frozen=True):
     summary: str
     synthesis: Synthesis
-    decision: Decision | None
-    record: Record | None = None
+    record: Record
 
 
 @dataclass(frozen=True, kw_only=True)

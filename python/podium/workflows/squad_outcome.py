@@ -9,7 +9,7 @@ from podium.model.events import Tokens
 from podium.model.run import Run
 from podium.model.text import count, some
 from podium.workflows.costs import by_model
-from podium.workflows.squad_actions import Decision, Sitting
+from podium.workflows.squad_actions import Sitting
 
 OVER_BUDGET = "over the budget"
 GENERATED = "generated"
@@ -31,6 +31,10 @@ class Outcome:
         return f"{name}: {page.tally(self.sitting.synthesis)}"
 
     @property
+    def scope(self) -> str:
+        return f"Scope: {self.sitting.reading.label}, {count(self.sitting.reading.size, 'file')}."
+
+    @property
     def shortfall(self) -> str | None:
         failed = len(self.sitting.failures)
         return f"incomplete: {failed} of {count(len(self.sitting.agents), 'agent')} failed" if failed else None
@@ -50,17 +54,18 @@ class Outcome:
         return not (self.sitting.failures or self.drift or OVER_BUDGET in self.unread or any(map(language, paths)))
 
     @property
-    def decision(self) -> Decision | None:
+    def decision(self) -> str:
+        """Empty for a squad that makes none."""
         if not self.sitting.squad.decides:
-            return None
+            return ""
         faults = self.sitting.synthesis.findings
         if against := [fault.id for fault in faults if fault.blocker or fault.severity == "critical"]:
-            return Decision(False, f"NO-GO, because of {some(against, 8)}.")
+            return f"NO-GO, because of {some(against, 8)}."
         if not self.is_complete:
-            return Decision(False, "NO-GO for now: no blocker was found, but the review is incomplete.")
+            return "NO-GO for now: no blocker was found, but the review is incomplete."
         high = [fault.id for fault in faults if fault.severity == "high"]
         weigh = f" Weigh {some(high)} first." if high else ""
-        return Decision(True, f"GO, as far as reading can show.{weigh} The squad ran no tests: `podium check` does.")
+        return f"GO, as far as reading can show.{weigh} The squad ran no tests: `podium check` does."
 
     @property
     def opinions(self) -> list[tuple[str, str]]:

@@ -14,8 +14,7 @@ from podium.workflows.squad_outcome import Outcome, field_label
 
 def record_of(outcome: Outcome) -> Record:
     sitting = outcome.sitting
-    scope = f"Scope: {sitting.reading.label}, {count(sitting.reading.size, 'file')}."
-    lead = [outcome.decision.words if outcome.decision else "", sitting.preface, scope]
+    lead = [outcome.decision, sitting.preface, outcome.scope]
     notes = [f"{sitting.agents[step]} failed. {why}" for step, why in sitting.failures.items()]
     notes += [outcome.omission] if outcome.omission else []
     notes += [f"Not read ({reason}): {some(paths, 20)}" for reason, paths in outcome.unread.items()]

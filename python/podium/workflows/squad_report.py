@@ -19,10 +19,10 @@ def report(outcome: Outcome) -> str:
     goal = run.spec.assignment.target.goal
     blocks = [
         f"# {outcome.headline}",
-        f"Scope: {plain(sitting.reading.label)}, {count(sitting.reading.size, 'file')}.",
+        plain(outcome.scope),
         f"Goal: {plain(line(goal, 1000))}" if goal else "",
         plain(sitting.preface),
-        f"**{outcome.decision.words}**" if outcome.decision else "",
+        f"**{outcome.decision}**" if outcome.decision else "",
         *(plain(who + words) for who, words in outcome.opinions),
         *_deliverable(sitting),
         *page.sections(sitting.synthesis),

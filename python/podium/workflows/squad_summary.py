@@ -14,11 +14,7 @@ ROOM_FOR_ENTRIES = 2400
 
 def summary(outcome: Outcome, path: str) -> str:
     sitting = outcome.sitting
-    lines = [
-        sitting.preface,
-        f"Podium {outcome.headline} in {sitting.reading.label}.",
-        outcome.decision.words if outcome.decision else None,
-    ]
+    lines = [sitting.preface, f"Podium {outcome.headline} in {sitting.reading.label}.", outcome.decision]
     room = 600 if len(outcome.opinions) == 1 else 200
     lines += [who + line(words, room) for who, words in outcome.opinions[:FINDINGS_SHOWN]]
     if (wanted := sitting.squad.deliverable) and sitting.judgement and (entries := sitting.judgement.texts):

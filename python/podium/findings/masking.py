@@ -26,11 +26,12 @@ def masked(report: T, known: Collection[str] = ()) -> T:
     return msgspec.convert(data, type(report))
 
 
-def _slots(holder: Any) -> Iterator[tuple[Any, Any]]:
+def _slots(holder: Any, skipped: Collection[str] = _NOT_PROSE) -> Iterator[tuple[Any, Any]]:
     for key, value in holder.items() if isinstance(holder, dict) else enumerate(holder):
-        if key in _NOT_PROSE:
+        if key in skipped:
             continue
         if isinstance(value, str):
             yield holder, key
         elif isinstance(value, dict | list):
-            yield from _slots(value)
+            # A project names the fields of a deliverable's entries, and all of them are prose.
+            yield from _slots(value, () if key == "entries" else skipped)

@@ -20,6 +20,8 @@ class Inspection(FindingList, frozen=True, kw_only=True):
     summary: Text
     questions: Questions = ()
     findings: Annotated[tuple[Finding, ...], Meta(max_length=MOST_IN_A_REPORT)]
+    left_out: Annotated[int, Meta(ge=0)] = 0
+    """How many lesser findings it had no room for."""
 
 
 class Judgement(Rulings, frozen=True, kw_only=True):
@@ -85,6 +87,8 @@ class Sitting(Struct, frozen=True):
     judgement: Judgement | None
     read: Mapping[str, Sequence[Portion]]
     """What each specialist has reported on."""
+    left_out: Mapping[str, int]
+    """How many lesser findings each specialist had no room for."""
     agents: Mapping[str, str]
     """The name of each step's agent."""
     failures: Mapping[str, str]
@@ -92,16 +96,10 @@ class Sitting(Struct, frozen=True):
     preface: str = ""
 
 
-class Decision(Struct, frozen=True):
-    go: bool
-    words: str
-
-
 class Conclusion(Struct, frozen=True):
     summary: str
     synthesis: Synthesis
-    decision: Decision | None
-    record: Record | None = None
+    record: Record
 
 
 class Conclude(Effect[Conclusion], frozen=True, kw_only=True):

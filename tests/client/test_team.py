@@ -89,7 +89,7 @@ class Play:
         if handle := re.search(r"Follow the brief in (\S.*\.md)", request.last):
             return [call("Read", file_path=handle[1])]
         if "SECOND" in request.last:
-            return [say("It is free.")]
+            return [say("It is free." + " Really." * 2000)]
         self.ann_may_answer.wait(60)
         return [say("Kafka keeps order.")]
 
@@ -113,6 +113,8 @@ def check(stage, play):
     assert all(text in text_of(play.requests["ann"].messages) for text in ("FIRST", "queues.md, line 1", "SECOND"))
     assert all(text in play.requests["critic"].first for text in ("Kafka keeps order.", "It is free."))
     assert "No result came from: bob." in play.heard
+    # A long result is for the lead to read, so nobody is asked to shorten it.
+    assert "stored your whole report" not in text_of(play.requests["ann"].messages)
     ending = Journal(stage.project.root / ".podium/podium").load("r1").ending
     assert ending.record.chapters[0].passages[0].text.strip() == "Use Kafka."
 

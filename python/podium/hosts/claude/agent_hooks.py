@@ -8,6 +8,8 @@ from podium.hosts.claude.payload import EDIT_TOOLS, Answer, Payload, text_of
 from podium.model.events import Spent, Tokens, Unavailable
 from podium.model.text import line
 
+LONGEST_FOR_THE_LEAD = 12_000
+"""Characters. The client copies an agent's last message into the lead's context, so a longer one must not be last."""
 _LIMITS = {"rate_limit", "billing_error", "authentication_failed"}
 _NO_SUCH_MODEL = re.compile(r"selected model|model identifier is invalid|access to the model")
 _REFUSAL = re.compile(r"permission|approval|doesn't want to proceed", re.IGNORECASE)
@@ -40,11 +42,14 @@ def handle(payload: Payload, live: Live, step: str | None, tokens: dict[str, Tok
 
 def _take(payload: Payload, live: Live, step: str, message: str) -> str | None:
     """Take in a report. Gives the objection to it, if the agent may try again."""
+    is_for_the_lead = getattr(live.step(step), "returns", None) is str
     try:
         live.report(step, message, _denied(payload))
     except InvalidReport as error:
         if step in live.run.attempts:
             return f"Podium cannot read your report. {error} Send it again, whole."
+    if len(message) > LONGEST_FOR_THE_LEAD and step in live.run.results and not is_for_the_lead:
+        return "Podium has stored your whole report. Do not repeat it: make your final message just `Reported.`"
     return None
 
 

@@ -21,11 +21,17 @@ from podium.model.places import PLUGIN_ROOT
 from rig import head, median_ms, row, staged
 from support.backlog import OBSERVED
 from support.driver import AGENTS
+from support.night import PODIUM, link_extras
 from support.stage import PLUGIN, TEAMS, Stage
 
 Times = dict[str, float]
 FILES = {**sample.FILES, ".claude/podium.yaml": "checks: {test: 'true'}"}
 AFTERWARDS = ("status", "runs", "show", "show --format html", "show --format sarif", "diff", "clean", "doctor", "check")
+TEAM = (
+    *("write_plan", "write_todos --file '{todos}'", "spawn_agent ann", "spawn_agent bob --role reviewer"),
+    *("send_message ann --todo a", "send_message bob", "get_agent_result ann", "list_agents"),
+    *("close_agent ann", "close_agent bob", "finish"),
+)
 TIMED_GATE = """began=$EPOCHREALTIME
 /bin/sh "${0%/*}/gate" "$1"
 code=$?
@@ -43,38 +49,94 @@ def change(directory: str, lines: int, edition: int) -> None:
         path.write_text("".join(f"def {name}_{n}():\n    assert {n} < {number + 99}\n" for n in range(25)))
 
 
-def commands(stage: Stage, lines: int) -> Times:
-    times: Times = defaultdict(float)
-    env = client.environment(stage.model, stage.home)
+class Stopwatch:
+    """Calls Podium in the stage's project, and keeps the slowest time under each name."""
 
-    def podium(name: str, *arguments: str, stdin: str = "") -> str:
-        command, began = ["sh", PLUGIN_ROOT / "scripts/podium", *arguments], time.perf_counter()
-        done = subprocess.run(command, cwd=stage.project.root, env=env, input=stdin, text=True, capture_output=True)
-        times[f"`podium {name}`"] = max(times[f"`podium {name}`"], (time.perf_counter() - began) * 1000)
+    def __init__(self, stage: Stage, **variables: str) -> None:
+        self.root, self.env = stage.project.root, client.environment(stage.model, stage.home, **variables)
+        self.times: Times = defaultdict(float)
+
+    def keep(self, name: str, figure: float) -> None:
+        self.times[name] = max(self.times[name], figure)
+
+    def timed(self, name: str, *command: str | Path, stdin: str) -> str:
+        began = time.perf_counter()
+        done = subprocess.run(command, cwd=self.root, env=self.env, input=stdin, text=True, capture_output=True)
+        self.keep(name, (time.perf_counter() - began) * 1000)
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
-    podium("start", "start", "team-orchestrate", sample.TASK)
+    def podium(self, name: str, *arguments: str, stdin: str = "") -> str:
+        """The name is the start of the command line."""
+        return self.timed(f"`podium {name}`", *PODIUM, *name.split(), *arguments, stdin=stdin)
+
+
+def commands(stage: Stage, lines: int) -> Times:
+    watch = Stopwatch(stage)
+    podium = watch.podium
+    podium("start", "team-orchestrate", sample.TASK)
     for name in ("tell", "pause", "resume"):
-        podium(name, name, stdin="Keep it simple.")
-    while (order := json.loads(podium("next", "next")))["dispatch"]:
+        podium(name, stdin="Keep it simple.")
+    while (order := json.loads(podium("next")))["dispatch"]:
         step = order["dispatch"][0]
         if step["tool"] == "Bash":
-            podium("check --step", *shlex.split(step["input"]["command"])[1:])
+            podium("check --step", *shlex.split(step["input"]["command"])[3:])
             continue
-        podium("status", "status")
-        brief = podium("brief", "brief", step["step"])
-        times["The longest brief, in kB"] = max(times["The longest brief, in kB"], len(brief.encode()) / 1000)
+        podium("status")
+        brief = podium("brief", step["step"])
+        watch.keep("The longest brief, in kB", len(brief.encode()) / 1000)
         if step["kind"] == "implement":
             change(step["cwd"], lines, edition=1)
         report = (AGENTS | {"implement": sample.DONE, "verify": OBSERVED})[step["kind"]]
-        podium("report", "report", step["step"], stdin=json.dumps(report))
+        podium("report", step["step"], stdin=json.dumps(report))
     assert order["status"] == "verified", order
     for name in AFTERWARDS:
-        podium(name, *name.split())
-    podium("start", "start", "team-orchestrate", sample.TASK)
-    podium("cancel", "cancel")
-    return times
+        podium(name)
+    podium("start", "team-orchestrate", sample.TASK)
+    for name in ("merge", "teams", "cancel"):
+        podium(name)
+    return watch.times
+
+
+def team(stage: Stage) -> Times:
+    """One figure for all its operations but the search, which reads the project."""
+    watch, todos = Stopwatch(stage), stage.home / "todos.json"
+    todos.write_text(json.dumps([{"id": "a", "title": "Read"}]))
+    for words in TEAM:
+        result = json.loads(watch.podium("team", *shlex.split(words.format(todos=todos)), stdin="Read slug.py."))
+        for step in result.get("dispatch", ()):
+            watch.podium("report", step["step"], stdin="It joins words.")
+    watch.podium("team search_document", "slugify")
+    del watch.times["`podium report`"]
+    return watch.times
+
+
+def synthesize(stage: Stage) -> Times:
+    """Four agents' lists, of ten findings each."""
+    watch, lists = Stopwatch(stage), [stage.home / f"agent{number}.json" for number in range(4)]
+    finding = {"severity": "low", "fix": "Split on marks.", "file": "slug.py", "quote": "title.lower()"}
+    for path in lists:
+        path.write_text(json.dumps([finding | {"title": f"Mark {number} is kept"} for number in range(10)]))
+    watch.podium("synthesize", *map(str, lists))
+    return watch.times
+
+
+def script(stage: Stage, lines: int, edition: int) -> None:
+    """Agents that answer at once."""
+
+    def implement(brief: Brief) -> list[object]:
+        return [lambda: change(brief.field("Directory"), lines, edition) or [call("Bash", command="ls")], sample.DONE]
+
+    stage.cast.parts |= {"implement": implement, "verify": lambda brief: [OBSERVED]}
+
+
+def headless(stage: Stage, lines: int) -> Times:
+    """A whole build, which starts the client once for each of its five agents."""
+    watch = Stopwatch(stage)
+    link_extras(stage.home)
+    script(stage, lines, edition=3)
+    watch.podium("run", "team-orchestrate", sample.TASK)
+    return watch.times
 
 
 def hooks(stage: Stage, lines: int) -> Times:
@@ -85,10 +147,7 @@ def hooks(stage: Stage, lines: int) -> Times:
     listed = plugin / "hooks/hooks.json"
     listed.write_text(listed.read_text().replace("/bin/sh", "bash").replace("hooks/gate", "hooks/timed"))
 
-    def implement(brief: Brief) -> list[object]:
-        return [lambda: change(brief.field("Directory"), lines, edition=2) or [call("Bash", command="ls")], sample.DONE]
-
-    stage.cast.parts |= {"implement": implement, "verify": lambda brief: [OBSERVED]}
+    script(stage, lines, edition=2)
     stage.flags = ("--plugin-dir", str(plugin), *stage.flags[len(PLUGIN) :])
     assert "TASK VERIFIED" in stage.headless(env=TEAMS, timeout=600)
     times: Times = defaultdict(float)
@@ -97,28 +156,41 @@ def hooks(stage: Stage, lines: int) -> Times:
     return dict(sorted(times.items()))
 
 
-def guard(stage: Stage) -> Times:
-    """Its longest path: an edit by an agent that is confined to a worktree."""
-    env = client.environment(stage.model, stage.home, CLAUDE_PID="1", CLAUDE_CODE_SESSION_ID="bench")
-    root, gate = stage.project.root, ["sh", PLUGIN_ROOT / "hooks/gate", "PreToolUse"]
+def rare_hooks(stage: Stage) -> Times:
+    """Those that a smooth build never fires, and the guard's longest path: an edit by an agent in a worktree."""
+    watch = Stopwatch(stage, CLAUDE_PID="1", CLAUDE_CODE_SESSION_ID="bench")
+    gate = ("sh", PLUGIN_ROOT / "hooks/gate")
 
-    def output(*command: str | Path, stdin: str = "") -> str:
-        return subprocess.run(
-            command, cwd=root, env=env, input=stdin, text=True, capture_output=True, check=True
-        ).stdout
+    def payload(event: str, **fields: object) -> str:
+        session = {"session_id": "bench", "transcript_path": f"{stage.home}/t.jsonl"}
+        return json.dumps({"hook_event_name": event, **session, **fields})
 
-    order = json.loads(
-        output("sh", PLUGIN_ROOT / "scripts/podium", "start", "orchestrate", "--quick", "--isolate", "x")
-    )
-    output(*shlex.split(order["dispatch"][0]["input"]["command"]))
-    [step] = json.loads(output("sh", PLUGIN_ROOT / "scripts/podium", "next"))["dispatch"]
-    fields = {"hook_event_name": "PreToolUse", "session_id": "bench", "transcript_path": f"{stage.home}/t.jsonl"}
-    output(*gate, stdin=json.dumps(fields | {"tool_name": "Agent", "tool_input": step["input"]}))
+    def hook(event: str, **fields: object) -> str:
+        return watch.timed(f"Hook: {event}", *gate, event, stdin=payload(event, **fields))
+
+    order = json.loads(watch.podium("start", "orchestrate", "--quick", "--isolate", "x"))
+    watch.podium(*shlex.split(order["dispatch"][0]["input"]["command"])[1:])
+    [step] = json.loads(watch.podium("next"))["dispatch"]
+    launch, loid = {"tool_name": "Agent", "tool_input": step["input"]}, {"agent_id": "a", "agent_type": "podium:loid"}
+    hook("PreToolUse", **launch)
     (stage.home / "t/subagents").mkdir(parents=True)
     (stage.home / "t/subagents/agent-a.meta.json").write_text(json.dumps(step["input"]))
-    edit = {"tool_name": "Write", "tool_input": {"file_path": "slug.py"}, "agent_id": "a", "agent_type": "podium:loid"}
-    assert step["cwd"] in output(*gate, stdin=json.dumps(fields | edit))
-    return {"The hook on an agent's tool call, median": median_ms(gate, root, env, json.dumps(fields | edit))}
+    edit = {"tool_name": "Write", "tool_input": {"file_path": "slug.py"}, **loid}
+    assert step["cwd"] in hook("PreToolUse", **edit)
+    guard = median_ms([*gate, "PreToolUse"], watch.root, watch.env, payload("PreToolUse", **edit))
+    assert "deny" in hook("PermissionRequest", tool_name="Bash", tool_input={"command": "git add ."}, **loid)
+    hook("PostToolUseFailure", error="It could not be started.", **launch)
+    hook("PreToolUse", **launch)
+    hook("StopFailure", error="server_error", **loid)
+    assert stage.run(order["run"]).losses[step["step"]] == 2
+    rare = [f"Hook: {event}" for event in ("PermissionRequest", "PostToolUseFailure", "StopFailure")]
+    return {name: watch.times[name] for name in rare} | {"The hook on an agent's tool call, median": guard}
+
+
+def install(stage: Stage) -> Times:
+    watch = Stopwatch(stage, PATH=f"{client.binary().parent}:{client.search_path()}")
+    watch.podium("install")
+    return watch.times
 
 
 def many_files(stage: Stage) -> None:
@@ -158,7 +230,10 @@ def measure(prepare: Callable[[Stage], object], lines: int) -> Times:
         prepare(stage)
         times = commands(stage, lines)
         stage.project.git("clean", "-fdq")
-        return times | hooks(stage, lines) | guard(stage)
+        times |= synthesize(stage) | team(stage) | headless(stage, lines)
+        hooked = hooks(stage, lines) | rare_hooks(stage)
+        # Last, since the client would then load a second copy of the plugin.
+        return times | install(stage) | hooked
 
 
 if __name__ == "__main__":

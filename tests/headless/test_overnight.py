@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 from podium.demo import sample
 from podium.demo.server import ApiError, HangUp, call
+from podium.engine.live import opened
 from podium.hosts.headless import outage
 from podium.model import events as e
 from podium.model.text import MARKER
@@ -255,6 +256,19 @@ def test_a_limit_is_not_lifted_before_the_user_is_told_of_it_nor_a_driver_replac
     assert "You asked for a pause" in night.finish(process, code=3)
     assert "--max-tokens is reached" in night.podium("resume", code=3)
     assert MARKER in night.podium("resume")
+
+
+def test_a_pause_that_only_quotes_an_option_lifts_no_limit(night):
+    go_on = threading.Event()
+    night.cast.parts["explore"] = lambda brief: [once(go_on, sample.EXPLORATION)]
+    process = night.start("run", "orchestrate", sample.TASK, "--max-tokens", "100")
+    until(night.steps)
+    with opened(night.project.repo) as live:
+        live.pause("Set-up failed: --max-tokens is no option of this script.")
+    go_on.set()
+    night.finish(process, code=3)
+
+    assert "--max-tokens is reached" in night.podium("resume", code=3)
 
 
 @given(st.lists(st.tuples(st.sampled_from("abc"), st.floats(0, 30)), max_size=40))

@@ -8,6 +8,7 @@ from podium.git import pulls
 from podium.git.spans import branch_span, release_span
 from podium.model.errors import UserError
 from podium.model.squad import Span, Target
+from support.driver import Driver
 from support.project import Project
 
 FILES = ("app.py", "Makefile", "src/auth.py", "src/db.py", "src/web/[id].py", "tests/t.py", "docs/my notes.md")
@@ -219,6 +220,25 @@ def test_fetching_changes_only_podiums_refs(app, host):
     target(app, "#12")
     assert [ref for ref in app.git("for-each-ref").splitlines() if "refs/podium/pulls/" not in ref] == before
     assert not (app.repo.common / "FETCH_HEAD").exists()
+
+
+def test_clean_drops_the_pull_requests_that_no_live_run_reads(app, host):
+    def fetched():
+        return {ref.split("/")[-2] for ref in app.git("for-each-ref", "refs/podium/pulls").splitlines()}
+
+    branch(host.author, "other", {"other.py": ""})
+    host.push("other:refs/pull/13/head")
+    target(app, "#13")
+    driver = Driver(app.root)
+    driver.start(command="team-review", task="#12")
+
+    assert "1 fetched pull request" in driver.podium("clean").stdout
+    assert fetched() == {"12"}
+    assert driver.podium("clean").stdout == "Nothing to clean.\n"
+    driver.podium("cancel")
+    assert "1 fetched pull request" in driver.podium("clean").stdout
+    assert fetched() == set()
+    assert driver.podium("show").exit_code == 0
 
 
 def test_the_hosts_trial_merge_names_the_base(app, host):

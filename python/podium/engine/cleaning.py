@@ -1,13 +1,16 @@
 """Clear away what ended runs have left. It starts from git's records, so a run that left nothing costs nothing."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from podium.engine import removal, worktrees
 from podium.engine.journal import Journal
 from podium.git import branch, linked
+from podium.git.pulls import drop_pulls
 from podium.git.repo import GitError, Repo
+from podium.model.events import Started
 from podium.model.locks import locked
 
 _BRANCH = re.compile(r"podium-(r\d+)(?:-\d+)?")
@@ -21,6 +24,8 @@ class Cleaning:
     kept: dict[Path, list[str]] = field(default_factory=dict)
     """With what each one holds."""
     live: set[str] = field(default_factory=set)
+    pulls: int = 0
+    """How many fetched pull requests were dropped."""
 
 
 def clean(repo: Repo) -> Cleaning:
@@ -39,7 +44,16 @@ def clean(repo: Repo) -> Cleaning:
                 done.kept[path] = held
             else:
                 done.removed.append(path)
+        done.pulls = drop_pulls(project, _being_read(journal))
     return done
+
+
+def _being_read(journal: Journal) -> Iterator[str]:
+    """The commits that live squads are about."""
+    for id in filter(journal.is_live, journal.all_runs()):
+        assignment = journal.load(id, only=(Started,)).spec.assignment
+        if assignment and (span := assignment.target.span) and span.new:
+            yield span.new
 
 
 def _remove(repo: Repo, run: str, path: Path) -> list[str]:

@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from podium.git.repo import GitError, Repo, git
@@ -14,6 +15,7 @@ from podium.model.text import line, some
 
 SECONDS = 120.0
 
+_REFS = "refs/podium/pulls"
 _CONNECTION = ("GIT_SSH", "GIT_ASKPASS", "GIT_SSL_", "GIT_PROXY_", "GIT_HTTP_", "GIT_ALLOW_PROTOCOL")
 _NO_QUESTIONS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
 _NOTHING_ELSE = (
@@ -54,6 +56,21 @@ def pull_span(repo: Repo, pull: Pull) -> Span:
         advice = f"{DEEPEN}, then retry" if is_shallow(repo) else f"Name its commits as a range: BASE..{head[:12]}"
         raise UserError(f"Git cannot tell where {name} begins. {advice}.")
     return Span(f"{name} ({old[:7]}..{head[:7]})", old, head)
+
+
+def drop_pulls(repo: Repo, needed: Iterable[str]) -> int:
+    """Delete the refs of the pull requests that hold none of the `needed` commits. Gives how many those were."""
+
+    def refs(*conditions: str) -> dict[str, str]:
+        listed = repo.git("for-each-ref", "--format=%(refname)", *conditions, _REFS).splitlines()
+        return {ref: ref.rpartition("/")[0] for ref in listed}
+
+    if not (fetched := refs()):
+        return 0
+    kept = {pull for commit in filter(repo.resolve, needed) for pull in refs("--contains", commit).values()}
+    dropped = {ref: pull for ref, pull in fetched.items() if pull not in kept}
+    repo.git("update-ref", "--no-deref", "--stdin", stdin=os.fsencode("".join(f"delete {ref}\n" for ref in dropped)))
+    return len(set(dropped.values()))
 
 
 def _remote(repo: Repo, pull: Pull) -> str:
@@ -102,7 +119,7 @@ def _fetch(repo: Repo, remote: str, number: int) -> tuple[str, str | None, str]:
     theirs = next((folder for folder in kinds if f"{folder}/head" in offered), None)
     if not theirs:
         raise UserError(f"The remote {line(remote)} has no pull request {number}. Check the number, or give its URL.")
-    ours = f"refs/podium/pulls/{remote}/{number}"
+    ours = f"{_REFS}/{remote}/{number}"
     sources = {"head": f"{theirs}/head", "merge": f"{theirs}/merge", "default": "HEAD"}
     wanted = {name: ref for name, ref in sources.items() if ref in offered}
     call("fetch", "--quiet", *_NOTHING_ELSE, "--", remote, *(f"+{ref}:{ours}/{name}" for name, ref in wanted.items()))

@@ -13,13 +13,15 @@ from podium.model.text import count, some
 
 @click.command()
 def clean() -> None:
-    """Remove the worktrees of ended runs, but for those with unsaved work. No branch is deleted."""
+    """Remove the worktrees and fetched pull requests of ended runs. Unsaved work and branches stay."""
     click.echo("\n".join(_lines(cleaning.clean(Repo.find(Path.cwd())))) or "Nothing to clean.")
 
 
 def _lines(done: cleaning.Cleaning) -> Iterator[str]:
     if done.removed:
         yield f"Removed {count(len(done.removed), 'worktree')} with nothing unsaved."
+    if done.pulls:
+        yield f"Removed the refs of {count(done.pulls, 'fetched pull request')}."
     for path, held in done.kept.items():
         place = shlex.quote(str(path))
         yield f"Kept {place}, because it holds {some(held)}."

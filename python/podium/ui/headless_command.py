@@ -16,7 +16,9 @@ import click
 from podium.engine import commands
 from podium.engine.live import Live, opened
 from podium.engine.offer import offer
+from podium.hosts.headless.options import Options
 from podium.model.errors import UserError
+from podium.model.events import Terms
 from podium.model.places import SCRIPT
 from podium.model.text import line
 from podium.ui.inbox import TaskCommand, file_option, text_of
@@ -79,12 +81,13 @@ def run(file: Path | None, command: str, words: tuple[str, ...], **options: Any)
       podium run team-orchestrate --quick 'Add a --json flag'
     """
     _refuse_stray_flags(command, words)
-    _require_extra(options["scheduler"])
+    terms = Options(**options).terms(None)
+    _require_extra(terms)
     from podium.hosts.headless import host
 
     with text_of(file, optional=True) as text:
         arguments = " ".join([*words, text])
-        _attend(lambda show: host.run(Path.cwd(), command, arguments, host.Options(**options), show))
+        _attend(lambda show: host.run(Path.cwd(), command, arguments, terms, show))
 
 
 def _refuse_stray_flags(command: str, words: tuple[str, ...]) -> None:
@@ -100,10 +103,11 @@ def _refuse_stray_flags(command: str, words: tuple[str, ...]) -> None:
 
 
 def go_on(live: Live, words: str, options: dict[str, Any]) -> None:
-    _require_extra(options["scheduler"] or live.run.terms.scheduler)
+    terms = Options(**options).terms(live.run)
+    _require_extra(terms)
     from podium.hosts.headless import host
 
-    _attend(lambda show: host.resume(live, words, host.Options(**options), show))
+    _attend(lambda show: host.resume(live, words, terms, show))
 
 
 def _attend(drive: Callable[[Show], Live]) -> NoReturn:
@@ -126,10 +130,10 @@ def _attend(drive: Callable[[Show], Live]) -> NoReturn:
     raise SystemExit(EXIT.get(due.status, 1))
 
 
-def _require_extra(scheduler: str | None) -> None:
+def _require_extra(terms: Terms) -> None:
     """Start again in the pinned environment that has it, which the launcher builds on first use."""
-    extra = "cluster" if scheduler not in (None, "local") else "headless"
-    modules = ["claude_agent_sdk", *(["distributed"] if extra == "cluster" else [])]
+    extra = "cluster" if terms.scheduler else "headless"
+    modules = ["claude_agent_sdk", *(["distributed"] if terms.scheduler else [])]
     is_pinned = os.environ.pop(_ENVIRONMENT, None) == extra
     if all(map(importlib.util.find_spec, modules)):
         return

@@ -1,4 +1,4 @@
-"""`podium show` and `podium diff`. Every command loads this module, so the views are imported late."""
+"""`podium show` and `podium diff`. Other commands load this module too, so the views are imported late."""
 
 import os
 import sys

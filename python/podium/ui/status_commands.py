@@ -1,4 +1,4 @@
-"""`podium status` and `podium runs`. Every command loads this module, so the views are imported where they are used."""
+"""`podium status` and `podium runs`. Other commands load this module too, so the views are imported late."""
 
 from __future__ import annotations
 

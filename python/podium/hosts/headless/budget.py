@@ -1,12 +1,16 @@
 """The limits on a headless run's money, tokens and time."""
 
 import time
+from collections.abc import Iterable
+from typing import Any
 
 from msgspec.structs import replace
 
-from podium.model.events import Terms
+from podium.engine.live import Live
+from podium.model.events import Granted, Terms
 from podium.model.run import Run
 from podium.model.text import clock, line, some
+from podium.workflows.actions import Ask, Step
 
 
 def reached(run: Run) -> dict[str, str]:
@@ -21,23 +25,19 @@ def reached(run: Run) -> dict[str, str]:
     return found
 
 
-def stop_reason(run: Run, needs_agents: bool) -> str | None:
-    """Checks cost only time, so a run whose agents are done is not stopped by their cost."""
-    reasons = [text for field, text in reached(run).items() if needs_agents or field == "deadline"]
-    advice = "Everything is kept. Resuming lifts that limit, unless you give it again to allow so much more."
-    return " ".join([*reasons, advice]) if reasons else None
+def binding(limits: dict[str, str], steps: Iterable[Step[Any]]) -> dict[str, str]:
+    """Those that stop these steps. Checks cost only time."""
+    has_agents = any(isinstance(step, Ask) for step in steps)
+    return {field: text for field, text in limits.items() if has_agents or field == "deadline"}
 
 
-def renewed(terms: Terms, run: Run | None, cost: float | None, tokens: int | None, minutes: float | None) -> Terms:
-    """Each allowance counts from now. Without one the old limit holds, unless the user was told that it is reached."""
-    dollars, used = (run.dollars or 0, run.tokens.total) if run else (0, 0)
-    told = [field for field, text in reached(run).items() if text.split()[0] in (run.paused or "")] if run else []
-    limits = {
-        "max_cost": cost and dollars + cost,
-        "max_tokens": tokens and used + tokens,
-        "deadline": minutes and time.time() + minutes * 60,
-    }
-    return replace(terms, **dict.fromkeys(told) | {field: limit for field, limit in limits.items() if limit})
+def enforce(live: Live, limits: dict[str, str]) -> None:
+    """Pause at these limits. A limit is lifted only by the pause that tells the user of it."""
+    run = live.run
+    if limits and not (run.ending or run.paused):
+        advice = "Everything is kept. Resuming lifts that limit, unless you give it again to allow so much more."
+        live.pause(" ".join([*limits.values(), advice]))
+        live.append(Granted(replace(run.terms, **dict.fromkeys(limits))))
 
 
 def in_words(terms: Terms) -> str:

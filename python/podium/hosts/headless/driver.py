@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from podium.engine.intake import InvalidReport
-from podium.engine.journal import Journal
 from podium.engine.live import Live, opened
 from podium.engine.offer import lines_of, offer, unheard
 from podium.git.repo import Repo
@@ -18,7 +17,7 @@ from podium.hosts.claude import agent_hooks
 from podium.hosts.headless import budget, casting, jobs, outage
 from podium.hosts.headless.jobs import Failure, Outcome
 from podium.model import events as e
-from podium.model.errors import UserError
+from podium.model.errors import UserError, explained
 from podium.model.locks import locked
 from podium.model.text import clock, line
 from podium.workflows.actions import Ask, Step
@@ -49,10 +48,10 @@ class Driver:
         self.lines: list[str] = []
         self.warned: set[str] = set()
 
-    def drive(self) -> Live:
+    def drive(self, terms: e.Terms) -> Live:
         """Whatever stops it, every job is stopped and filed first."""
         try:
-            self.lines.append(f"Run {self.id}. {budget.in_words(Journal(self.repo.home).load(self.id).terms)}")
+            self.lines.append(f"Run {self.id}. {budget.in_words(terms)}")
             while True:
                 self.bell.clear()
                 with opened(self.repo, self.id) as live:
@@ -155,13 +154,12 @@ class Driver:
             live.lose(id, failure.reason)
 
     def _move_on(self, live: Live) -> None:
+        reached = budget.reached(live.run)
         if live.run.owner == self.owner:
             live.take_defaults()
-            if reason := budget.stop_reason(live.run, any(isinstance(step, Ask) for step in live.steps())):
-                live.pause(reason)
-        reached = budget.reached(live.run)
+            budget.enforce(live, budget.binding(reached, live.steps()))
         for id, flight in self.flights.items():
-            if id not in live.run.attempts or "deadline" in reached or (reached and isinstance(flight.step, Ask)):
+            if id not in live.run.attempts or budget.binding(reached, [flight.step]):
                 flight.stop.set()
         if live.run.owner == self.owner and (news := unheard(live)):
             self.lines += news.values()
@@ -204,6 +202,6 @@ def _outcome_of(flight: _Flight) -> Outcome:
     try:
         return flight.future.result()
     except (UserError, OSError) as error:
-        return Outcome(failure=Failure(str(error), "machine"))
+        return Outcome(failure=Failure(explained(error), "machine"))
     except Exception as error:
         return Outcome(failure=Failure(f"{type(error).__name__}: {error}", "machine"))

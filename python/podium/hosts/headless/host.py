@@ -7,11 +7,8 @@ import tempfile
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-from msgspec.structs import replace
 
 from podium.engine import commands
 from podium.engine.live import Live, opened
@@ -19,62 +16,35 @@ from podium.engine.ownership import require_free
 from podium.engine.start import start
 from podium.gates.settings import load_settings
 from podium.git.repo import Repo
-from podium.hosts.headless import budget, permissions
+from podium.hosts.headless import permissions
 from podium.hosts.headless.driver import Driver, Show
 from podium.model.errors import UserError
 from podium.model.events import Granted, Owned, Owner, Teams, Terms
 from podium.model.locks import locked
-from podium.model.run import Run
 from podium.model.settings import Settings
 
-HERE = "local"
 FEWEST_AT_ONCE = 8
 
 
-@dataclass(frozen=True)
-class Options:
-    """The command line's options. What is not given stays as the run had it."""
-
-    max_cost: float | None = None
-    max_tokens: int | None = None
-    max_minutes: float | None = None
-    allow: tuple[str, ...] = ()
-    permission_mode: str | None = None
-    untrusted: bool = False
-    unsandboxed_checks: bool = False
-    scheduler: str | None = None
-
-    def terms(self, run: Run | None) -> Terms:
-        old = run.terms if run else Terms()
-        return replace(
-            budget.renewed(old, run, self.max_cost, self.max_tokens, self.max_minutes),
-            allow=tuple(dict.fromkeys((*old.allow, *self.allow))),
-            permission_mode=self.permission_mode or old.permission_mode,
-            untrusted=self.untrusted or old.untrusted,
-            unsandboxed_checks=self.unsandboxed_checks or old.unsandboxed_checks,
-            scheduler=None if self.scheduler == HERE else self.scheduler or old.scheduler,
-        )
-
-
-def run(directory: Path, command: str, arguments: str, options: Options, show: Show) -> Live:
-    repo, terms = Repo.find(directory), options.terms(None)
+def run(directory: Path, command: str, arguments: str, terms: Terms, show: Show) -> Live:
+    repo = Repo.find(directory)
     definition = commands.load(command)
     definition.parse(arguments)
     settings = load_settings(repo.root)
     with _executor(repo, definition.options["workflow"], settings, terms) as executor, _ownership(repo) as owner:
         _, id = start(directory, command, arguments, Teams(False, ""), owner, Granted(terms))
-        return Driver(repo, id, owner, executor, _width(settings), show).drive()
+        return Driver(repo, id, owner, executor, _width(settings), show).drive(terms)
 
 
-def resume(before: Live, words: str, options: Options, show: Show) -> Live:
-    repo, spec, terms = before.repo, before.run.spec, options.terms(before.run)
+def resume(before: Live, words: str, terms: Terms, show: Show) -> Live:
+    repo, spec = before.repo, before.run.spec
     with _executor(repo, spec.workflow, spec.settings, terms) as executor, _ownership(repo) as owner:
         with opened(repo, before.run.id) as live:
             require_free(live, owner)
             live.resume(owner, words)
             live.append(Granted(terms))
             live.append(Owned(owner))
-        return Driver(repo, live.run.id, owner, executor, _width(spec.settings), show).drive()
+        return Driver(repo, live.run.id, owner, executor, _width(spec.settings), show).drive(terms)
 
 
 def _width(settings: Settings) -> int:
@@ -90,7 +60,7 @@ def _executor(repo: Repo, workflow: str, settings: Settings, terms: Terms) -> Ab
         return ThreadPoolExecutor(_width(settings))
     if workflow != "backlog":
         raise UserError("Only a backlog runs on a cluster. Leave out --scheduler.")
-    from podium.hosts.cluster import Cluster
+    from podium.hosts.cluster.executor import Cluster
 
     return Cluster(terms.scheduler, repo, settings, _width(settings))
 

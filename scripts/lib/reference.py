@@ -160,7 +160,7 @@ def settings() -> Blocks:
 
 def _keys(kind: type, internal: Sequence[str] = ()) -> str:
     info, meanings = types.type_info(kind), _meanings(kind)
-    assert isinstance(info, types.StructType | types.DataclassType)
+    assert isinstance(info, types.StructType)
     fields = (field for field in info.fields if field.name not in internal)
     return _table(("key", "default", "meaning"), ((f"`{f.name}`", _default(f), meanings[f.name]) for f in fields))
 
@@ -169,7 +169,7 @@ def _default(field: types.Field) -> str:
     if field.required:
         return "required"
     value = field.default
-    if value in (msgspec.NODEFAULT, None, "", ()):
+    if value in (msgspec.NODEFAULT, None, "", ()) or isinstance(value, msgspec.Struct):
         return ""
     return f"`{value}`" if isinstance(value, str) else f"`{json.dumps(value)}`".replace('"', "")
 

@@ -1,11 +1,11 @@
 """A brief stays within its size, and loses nothing."""
 
-import dataclasses
 import re
 from pathlib import Path
 
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from podium.demo import sample
 from podium.engine import brief_size, briefs
@@ -54,7 +54,7 @@ def test_any_brief_fits_keeps_its_frame_and_loses_nothing(slug, driver):
         live.run.notes = words["note"]
         (live.folder / f"{ask.id}.md").unlink(missing_ok=True)
 
-        brief = briefs.read(live, dataclasses.replace(ask, kind=kind, template=kind, context=context))
+        brief = briefs.read(live, replace(ask, kind=kind, template=kind, context=context))
 
         assert len(brief) <= MAX_CHARACTERS
         header = f"Step: {ask.id}\nKind: {kind}\nDirectory: {slug.root}\n"

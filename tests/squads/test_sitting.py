@@ -6,6 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from podium.model.text import MARKER
+from support.driver import Driver
 from support.squad import INJECTION, SKIPPED, STANDS, by_lens, convene, found, lens_of
 
 BLOCKER = {"blocks": ["goal"]}
@@ -108,6 +109,17 @@ def test_a_contradiction_shows_both_sides(driver):
 def test_a_quote_of_removed_code_is_confirmed_against_the_base(driver):
     convene(driver, inspect=by_lens(code_reviewer=found(SKIPPED | {"quote": "return sum(prices)"})))
     assert "`shop.py:2` (before the change)" in report(driver)
+
+
+def test_a_quote_of_code_that_a_renamed_file_lost_is_confirmed_too(project):
+    kept = "".join(f"rate{number} = {number}\n" for number in range(20))
+    project.commit({"old.py": f"require_login()\n{kept}"})
+    project.git("checkout", "-q", "-b", "move")
+    project.git("rm", "-q", "old.py")
+    project.commit({"new.py": kept})
+    driver = Driver(project.root)
+    convene(driver, inspect=by_lens(code_reviewer=found(SKIPPED | {"file": "new.py", "quote": "require_login()"})))
+    assert "`new.py:1` (before the change)" in report(driver)
 
 
 def test_the_deliverable_is_in_the_summary_and_whole_in_the_report(driver):

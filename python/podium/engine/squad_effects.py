@@ -74,7 +74,7 @@ def _portion(folder: Path, pieces: Sequence[Piece]) -> a.Portion:
 
 
 def _code(repo: Repo, reading: a.Reading) -> fan_in.Code:
-    read_old = partial(diff.read, repo, reading.old) if reading.old else None
+    read_old = partial(diff.read_before, repo, reading.old, reading.new) if reading.old else None
     return fan_in.Code(str(repo.root), partial(diff.read, repo, reading.new), read_old)
 
 

@@ -98,6 +98,14 @@ def read(repo: Repo, tree: str, paths: Iterable[str]) -> dict[str, str]:
     return texts
 
 
+def read_before(repo: Repo, old_tree: str, new_tree: str, paths: Iterable[str]) -> dict[str, str]:
+    """The text that each of `paths` had in `old_tree`, under whatever name it had there."""
+    former = {change.path: change.old_path for change in changed(repo, old_tree, new_tree)}
+    names = {path: former.get(path) or path for path in paths}
+    texts = read(repo, old_tree, names.values())
+    return {path: texts[name] for path, name in names.items() if name in texts}
+
+
 def _compare(repo: Repo, old_tree: str, new_tree: str, *options: str) -> tuple[list[tuple[Change, int]], str]:
     """Each change with the number of sections that it has in the patch, and the patch."""
     output = repo.git(*_DIFF, *options, "--end-of-options", old_tree, new_tree, "--", env=config_env(_CONFIG))

@@ -29,15 +29,6 @@ def test_a_set_up_that_fails_after_a_merge_goes_back_to_the_implementer(slug, dr
     assert log(slug) == ["Add a", "Add b"]
 
 
-def test_a_set_up_that_fails_on_its_own_leavings_starts_clean_and_spares_an_agents_files(slug, driver):
-    slug.write({".gitignore": "installed/\nscratch/\n", "deps.lock": "one\n"})
-    cheap(slug, INSTALLED, setup="mkdir installed && cp deps.lock installed/")
-    agents = loid(a=[NEW_DEPENDENCY], b=[{"b.txt": "", "scratch/notes": "mine"}])
-    assert run(driver, ticket("a"), ticket("b"), implement=agents)["status"] == "verified"
-    assert "r1.b.implement.2" not in driver.done
-    assert [(path / "scratch/notes").read_text() for path in worktrees(slug)] == ["mine"]
-
-
 def test_a_dependency_that_another_ticket_adds_is_installed(slug, driver, monkeypatch):
     for name, value in {"offline": "true", "audit": "false", "update_notifier": "false"}.items():
         monkeypatch.setenv(f"npm_config_{name}", value)

@@ -45,11 +45,7 @@ def _again(gate: Gate, project: Repo, last: Snapshot, progress: Progress) -> str
     before, hidden = gate.snapshot(last, adopt=True, wary=True), ignored.sources(gate.repo)
     # The work is uncommitted, and set-up may write over it.
     snapshot.keep(project, before, f"refs/podium/{gate.scope}/{gate.repo.root.name}.set-up")
-    work = made.by_others(store)
-    if (trouble := _provide(gate, project, before, progress)) and gate.settings.setup:
-        # A command such as `mkdir build` fails on what it made the first time.
-        made.clear(store, keep=work)
-        trouble = _provide(gate, project, before, progress)
+    trouble = _provide(gate, project, before, progress)
     outputs = snapshot.differing(project, before, gate.snapshot(before))
     made.expect(store, outputs)
     written.record(store, [*written.known(store), *outputs])

@@ -33,8 +33,6 @@ class Bench(Struct, frozen=True):
     scope: str
     checks: Sequence[Check]
     settings: Settings
-    is_own: bool = False
-    """Whether the run made the checkout. No change to its surroundings can then explain a failure away."""
 
     @property
     def store(self) -> Store:
@@ -61,14 +59,10 @@ class Bench(Struct, frozen=True):
         return None if result.state == "green" else f"`{command}`: {result.detail}\n{result.tail}"
 
     def execute(self, checks: Sequence[Check], root: Path, name: str, progress: Progress) -> tuple[Result, ...]:
-        from podium.gates import bytecode
         from podium.gates.execute import run_checks
 
-        # With a prefix, bytecode goes where `drop_stale` does not look.
-        if keeps := self.is_own and root == self.repo.root and "PYTHONPYCACHEPREFIX" not in os.environ:
-            bytecode.drop_stale(self.store)
         lock = self.store.lock.with_name("exclusive.lock")
-        return run_checks(checks, root, self.settings.timeout, self.store.folder / name, lock, progress, bytecode=keeps)
+        return run_checks(checks, root, self.settings.timeout, self.store.folder / name, lock, progress)
 
     def run(
         self,

@@ -23,19 +23,18 @@ _INCIDENTAL = re.compile(
 _INSTALL_RECORDS = (".package-lock.json", ".modules.yaml", ".pnpm/lock.yaml", ".yarn-integrity", ".yarn-state.yml")
 
 
-def inherited(*, bytecode: bool = False) -> dict[str, str]:
+def inherited() -> dict[str, str]:
     variables = {name: value for name, value in os.environ.items() if not _WITHHELD.fullmatch(name)}
     # Python trusts its bytecode after an edit that keeps a file's size and falls in the same second.
-    if not bytecode:
-        variables["PYTHONDONTWRITEBYTECODE"] = "1"
+    variables["PYTHONDONTWRITEBYTECODE"] = "1"
     # Otherwise an old failure that prints a set of strings reads differently in every run.
     variables.setdefault("PYTHONHASHSEED", "0")
     return variables
 
 
-def for_check(command: str, root: Path, *, bytecode: bool = False) -> dict[str, str]:
+def for_check(command: str, root: Path) -> dict[str, str]:
     """People run their commands with the project's virtual environment active."""
-    variables, start = inherited(bytecode=bytecode), root / start_folder(command)
+    variables, start = inherited(), root / start_folder(command)
     named = [name for name in VIRTUAL_ENVIRONMENTS if re.search(rf"(?:^| ){re.escape(name)}/bin/", command)]
     if folder := next(iter(named), None) or local_environment(start):
         variables["PATH"] = os.pathsep.join([os.path.normpath(start / folder / "bin"), *os.get_exec_path()])

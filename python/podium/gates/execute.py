@@ -24,18 +24,11 @@ _LOG_CHARACTERS = 8_000_000
 
 
 def run_checks(
-    checks: Sequence[Check],
-    root: Path,
-    timeout: int,
-    logs: Path,
-    lock: Path,
-    progress: Progress,
-    *,
-    bytecode: bool = False,
+    checks: Sequence[Check], root: Path, timeout: int, logs: Path, lock: Path, progress: Progress
 ) -> tuple[Result, ...]:
     """Each build alone, so that nothing runs on stale output; the rest side by side; then each exclusive one.
 
-    `lock` keeps an exclusive check apart from those in other directories. `bytecode` lets Python write that.
+    `lock` keeps an exclusive check apart from those in other directories.
     """
     results = {check: Result(check, "missing", check.withheld) for check in checks if check.withheld}
     builds = [[check] for check in checks if check.kind == "build"]
@@ -50,8 +43,9 @@ def run_checks(
             for check in wave:
                 progress(f"{check.name}: running {check.run}")
                 name = re.sub(r"[^\w-]", "-", check.name)[:40]
-                log = logs / f"{checks.index(check)}-{name}.log"
-                running.append(stack.enter_context(_Job(check, root, timeout, log, bytecode)))
+                running.append(
+                    stack.enter_context(_Job(check, root, timeout, logs / f"{checks.index(check)}-{name}.log"))
+                )
             while running:
                 time.sleep(0.01)
                 for job in [job for job in running if job.is_over()]:
@@ -62,19 +56,20 @@ def run_checks(
 
 
 class _Job(ExitStack):
-    def __init__(self, check: Check, root: Path, timeout: int, log: Path, bytecode: bool) -> None:
+    def __init__(self, check: Check, root: Path, timeout: int, log: Path) -> None:
         super().__init__()
         self.check, self.timeout, self.log = check, timeout, log
         scratch = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="podium-", ignore_cleanup_errors=True)))
         self.launch = Launch(check, root, scratch, shell.steps(check.run, root), scratch.stat().st_mtime)
         self.runners = [runner for runner in RUNNERS if runner.may_run(self.launch)]
-        command, variables = self._prepare(environment.for_check(check.run, root, bytecode=bytecode))
+        command, variables = self._prepare()
         self.began = time.monotonic()
         self.group = self.enter_context(ExitStack())
         self.process = self.group.enter_context(process.started(command, root, variables, scratch / "output"))
 
-    def _prepare(self, variables: dict[str, str]) -> tuple[str, dict[str, str]]:
-        command = moves.in_command(self.check.run.strip(), self.launch.root)
+    def _prepare(self) -> tuple[str, dict[str, str]]:
+        command, variables = self.check.run.strip(), environment.for_check(self.check.run, self.launch.root)
+        command = moves.in_command(command, self.launch.root)
         variables = moves.in_variables(variables, self.launch.root)
         last = (shell.split(command) or [[]])[-1]
         takes_arguments = "--" not in last and re.search(r"[\w./]$", command)

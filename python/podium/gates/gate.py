@@ -29,6 +29,8 @@ class Gate(Bench, frozen=True, kw_only=True):
     """Whether the checks that are kept for the end run too."""
     added: tuple[Check, ...] = ()
     """The checks that the base lacks, which no edit to their settings can have weakened."""
+    is_own: bool = False
+    """Whether the run made the checkout, so that no change to its surroundings can explain a failure away."""
     needs_base: bool = False
     """Whether the base could be checked. If its receipt is then missing, a test that has gone would not be noticed."""
 

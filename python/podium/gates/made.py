@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from podium.gates.store import Store
@@ -64,19 +63,6 @@ def by_others(store: Store) -> list[str]:
     return sorted(_outside_git(store) - store.members("made"))
 
 
-def caches(store: Store) -> list[str]:
-    """Files, and folders with a final slash."""
-    return [path for path, is_cache in _untracked(store) if is_cache]
-
-
-def clear(store: Store, keep: Collection[str]) -> None:
-    """Delete each ignored file and folder that neither is nor holds one of `keep`."""
-    for entry in ignored_entries(store.repo.root):
-        if not any(_is_among(path, {readable(entry)}) for path in keep):
-            path = store.repo.root / entry
-            shutil.rmtree(path, ignore_errors=True) if entry.endswith("/") else path.unlink(missing_ok=True)
-
-
 def _shape(path: str) -> str:
     """Logs and reports are named by the time or the process."""
     return re.sub(r"\d+", "0", readable(path))
@@ -91,11 +77,8 @@ def _others(store: Store, *options: str) -> list[str]:
 
 
 def _outside_git(store: Store) -> set[str]:
-    return {path for path, is_cache in _untracked(store) if not is_cache}
-
-
-def _untracked(store: Store) -> Iterator[tuple[str, bool]]:
-    return _spread(store, _others(store, "--directory", "--no-empty-directory"))
+    found = _spread(store, _others(store, "--directory", "--no-empty-directory"))
+    return {path for path, is_cache in found if not is_cache}
 
 
 def _spread(store: Store, todo: list[str]) -> Iterator[tuple[str, bool]]:

@@ -26,7 +26,7 @@ _LONG = 128
 """So much of a bare value is judged, which bounds the work for each name on a very long line."""
 
 _KEYWORD = r"(?:pass|pwd|secret|token|key|auth|credential)"
-_QUOTED = r"""(?P<quote>\"\"\"|'''|\\"|["'`])(?P<quoted>(?:(?!(?P=quote))(?:[^\\\n]|\\.)){1,4096}+)(?P=quote)"""
+_QUOTED = r"""(?P<quote>\"\"\"|'''|\\"|["'`])(?P<quoted>(?>(?:(?!(?P=quote))(?:[^\\\n]|\\.)){1,4096}))(?P=quote)"""
 _LITERAL = rf"(?:[bru@]{{0,2}}{_QUOTED}|(?P<bare>[^\s\"'`]{{1,{_LONG}}}+))"
 _ASSIGNED = re.compile(
     rf"""{_KEYWORD}[a-z0-9_]{{0,24}}+(?P<sign>
@@ -55,7 +55,7 @@ _NOT_A_HOLDER = re.compile(
     r"|change|confirm|enter|err|error|label|msg|field|header|param|env|type|attr|prompt|public|existing)_"
 )
 _ABOUT_SECRETS = re.compile(r"pass(?:word|wd|phrase)|secret|token|credential|key|auth", re.IGNORECASE)
-_NAME = re.compile(r"[-_:@]{0,2}[A-Za-z]+(?:[-_.:/]?[A-Za-z]++)*+:?")
+_NAME = re.compile(r"[-_:@]{0,2}[A-Za-z]+(?>(?:[-_.:/]?[A-Za-z]++)*):?")
 _PLACE = re.compile(r"(?:~|\.{0,2})/[\w.-]+(?:/[\w.-]+)*/?\Z|[a-z+]+://|arn:|-----|[\w./-]+\.(?:pem|key|json|txt|js)\Z")
 _LOOKUP = re.compile(r"(?i:env|get|fetch|config|setting|default|set|put)[\w:]{0,20}\(\s*[\"']\Z")
 _LINE_START = re.compile(r"""(?:\A|\n)[-+ \t#\d]*+(?:(?:export|ENV|ARG|set|local|readonly) )?["']?[\w.]*\Z""")

@@ -51,12 +51,12 @@ _SAMPLE = re.compile(r"EXAMPLE|[xX]{8}|(?i:your[-_])")
 _KEY_HEADER = re.compile(r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
 # Between two lines of a key there can be diff markers, line numbers, comment signs, quotes and escapes.
 _KEY_LINE = re.compile(
-    r"""(?: (?:\n|\\n)[ \t]*+(?:\d{1,7}[\t:|→]|[+]|//|[bru](?=["'])) | \\++[nr]? | [\s"'`,.;\#>|()-] | \+(?![\w+/])
-          | \*++ | @@.* | (?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*+ )*+
-        (?!END\ |BEGIN\ )((?:[A-Za-z0-9+/=]|\\/)++)""",
+    r"""(?>(?: (?:\n|\\n)[ \t]*+(?:\d{1,7}[\t:|→]|[+]|//|[bru](?=["'])) | \\++[nr]? | [\s"'`,.;\#>|()-] | \+(?![\w+/])
+          | \*++ | @@.* | (?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*+ )*)
+        (?!END\ |BEGIN\ )((?>(?:[A-Za-z0-9+/=]|\\/)+))""",
     re.VERBOSE,
 )
-_KEY_END = re.compile(r"""(?:\\++[nr]?|[\s"'`,+\#>*/]|=[\w+/]{4}|\d{1,7}[\t:|→]){0,200}+-{5,6}END |\s*+\Z""")
+_KEY_END = re.compile(r"""(?>(?:\\++[nr]?|[\s"'`,+\#>*/]|=[\w+/]{4}|\d{1,7}[\t:|→]){0,200})-{5,6}END |\s*+\Z""")
 _KEY_FOOTER = re.compile(r"-----END [A-Z0-9 ]{0,30}PRIVATE KEY-----")
 _BARE_KEY_LINE = re.compile(r"[-+ ]?[ \t]*+([A-Za-z0-9+/]{4,76}+={0,2})\r?")
 

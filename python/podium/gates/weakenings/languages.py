@@ -8,8 +8,9 @@ from __future__ import annotations
 from msgspec import Struct
 
 _NEVER = "(?!)"
-_DOUBLE = r'"(?:[^"\\\n]++|\\[\s\S])*+"'
-_SINGLE = r"'(?:[^'\\\n]++|\\[\s\S])*+'"
+_DOUBLE = r'"(?>(?:[^"\\\n]++|\\[\s\S])*)"'
+_SINGLE = r"'(?>(?:[^'\\\n]++|\\[\s\S])*)'"
+_TRIPLE = [rf"{q * 3}(?>(?:[^{q}\\]++|\\[\s\S]|{q}(?!{q * 2}))*){q * 3}" for q in "\"'"]
 _SLASHES = r"//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)"
 _CODES = r"(?P<codes>[\w@/:-]+(?:[ \t]*,[ \t]*[\w@/:-]+)*)"
 # By convention, such a function asserts, even where its definition is out of sight.
@@ -46,7 +47,7 @@ PYTHON = Language(
     suffixes=(".py", ".pyi"),
     test_file=r"(?:^|/)(?:tests?|testing|test_[^/]*|[^/]*_tests?|conftest)(?:/|\.py$)",
     comment=r"#[^\n]*",
-    string="|".join([*(rf"{q * 3}(?:[^{q}\\]++|\\[\s\S]|{q}(?!{q * 2}))*+{q * 3}" for q in "\"'"), _DOUBLE, _SINGLE]),
+    string="|".join([*_TRIPLE, _DOUBLE, _SINGLE]),
     suppression=r"(?P<kind>#[ \t]*(?:(?:(?:ruff|flake8): *)?(?i:noqa)|(?:type|pyright|ty|pyrefly): *ignore|nosec"
     r"|pylint: *(?:disable|skip-file)|mypy: *(?:ignore-errors|disable-error-code)|pyright: *\w+ *= *false"
     rf"|pragma: *no (?:cover|branch))|@(?:\w+\.)*(?:flaky|no_type_check)\b|\.mark\.flaky\b)(?:[:=\[] *{_CODES})?",
@@ -63,14 +64,14 @@ PYTHON = Language(
     swallow=r"except\*?(?:\s*:|[^:]*\b(?:AssertionError|(?:Base)?Exception)\b)",
     indented=True,
 )
-_PLACEHOLDER = rf"""\$\{{(?:[^{{}}'"`\n]++|{_DOUBLE}|{_SINGLE}|`[^`\n]*+`)*+\}}"""
+_PLACEHOLDER = rf"""\$\{{(?>(?:[^{{}}'"`\n]++|{_DOUBLE}|{_SINGLE}|`[^`\n]*+`)*)\}}"""
 _TITLE = r'(?:\.\w+)*(?:(?:(?<=each|\.for)|(?<=If))[\s\S]{1,4000}?[)"]\s*)?\(\s*'
 JAVASCRIPT = Language(
     suffixes=(".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"),
     test_file=r"(?:^|[/._-])(?:tests?|specs?|__tests__|e2e)[/._-]",
     comment=_SLASHES,
-    string=rf"{_DOUBLE}|{_SINGLE}|`(?:[^`\\$]++|\\[\s\S]|{_PLACEHOLDER}|\$)*+`"
-    r"|/(?:(?<=[(,=:\[!]/)|(?<=[,=:&|?>] /)|(?<=  /))(?![ >])(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.)*+\])++/",
+    string=rf"{_DOUBLE}|{_SINGLE}|`(?>(?:[^`\\$]++|\\[\s\S]|{_PLACEHOLDER}|\$)*)`"
+    r"|/(?:(?<=[(,=:\[!]/)|(?<=[,=:&|?>] /)|(?<=  /))(?![ >])(?>(?:[^/\\\n\[]|\\.|\[(?>(?:[^\]\\\n]|\\.)*)\])+)/",
     suppression=r"(?P<kind>(?:eslint|oxlint|tslint)[-:]disable[\w-]*|@ts-(?:ignore|nocheck|expect-error)|biome-ignore"
     r"|deno-lint-ignore[\w-]*|(?:istanbul|c8|v8) ignore|\.retryTimes\(|this\.retries\(|\b(?:it|test|describe)\.only\b"
     rf"|[\"'], *\{{ *retr(?:y|ies):)(?:(?<=able|line) +(?!--){_CODES})?",
@@ -107,7 +108,7 @@ RUST = Language(
     suffixes=(".rs",),
     test_file=r"(?:^|/)tests?(?:/|\.rs$)",
     comment=_SLASHES,
-    string=r'r(?<![^\Wb]r)(?P<hashes>#*)"[\s\S]*?(?:"(?P=hashes)|\Z)|"(?:[^"\\]++|\\[\s\S])*+"'
+    string=r'r(?<![^\Wb]r)(?P<hashes>#*)"[\s\S]*?(?:"(?P=hashes)|\Z)|"(?>(?:[^"\\]++|\\[\s\S])*)"'
     r"|'(?:[^'\\\n]|\\.[^'\n]{0,8})'",
     suppression=r"(?P<kind>(?:#!?\[|cfg_attr\([^\n]{0,200}, *)(?:allow|expect)\("
     rf"|#\[(?:\w+::)?(?:flaky_test|retry)\b)\s*{_CODES}?",

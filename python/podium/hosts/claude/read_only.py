@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from podium.hosts.claude.shell_text import simple_commands
 
-_WORD = r"""(?!\#)(?:'[^']*'|"(?:[^"$`\\]|\\[\s\S]|\$(?![\w({\[@*]))*+"|\\.|[^\s'"\\$`;&|<>()])++"""
-_JOINT = r"(?:&&|\|\|?|[;\n]|(?=\#))(?:\s|\#.*)*+"
-_LEADING_COMMENTS = re.compile(r"\A(?:\s|#.*)*+")
+_WORD = r"""(?!\#)(?>(?:'[^']*'|"(?>(?:[^"$`\\]|\\[\s\S]|\$(?![\w({\[@*]))*)"|\\.|[^\s'"\\$`;&|<>()])+)"""
+_JOINT = r"(?:&&|\|\|?|[;\n]|(?=\#))(?>(?:\s|\#.*)*)"
+_LEADING_COMMENTS = re.compile(r"\A(?>(?:\s|#.*)*)")
 _CONTINUATION = re.compile(r"^([^#\n]* )\\\n", re.MULTILINE)
 _SETTING = re.compile(r"(?:LC_\w+|LANG|TZ|NO_COLOR)=.*|(?:GIT_)?PAGER=(?:cat)?")
 
@@ -49,11 +49,11 @@ _SHAPES_LIST = re.compile(
     r"-[ariv]+|--(?:all|remotes|verbose|show-current|ignore-case|(?:no-)?(?:color|column)|sort|format)(?:=.*)?"
 )
 
-_ADDRESS = r"(?:\d+(?:~\d+)?|\$|\+\d+|/(?:[^/\\]|\\.)*+/I?)"
-_REPLACE = r"s(?P<edge>[/|#,:@!])(?:(?:(?!(?P=edge))[^\\]|\\.)*+(?P=edge)){2}[gpiI\d]*+"
-_SED_SCRIPT = re.compile(rf"(?:[\s;{{}}]|(?:{_ADDRESS}(?:, ?{_ADDRESS})?)? ?!?(?:[pdqnN={{]|{_REPLACE}))*+")
+_ADDRESS = r"(?:\d+(?:~\d+)?|\$|\+\d+|/(?>(?:[^/\\]|\\.)*)/I?)"
+_REPLACE = r"s(?P<edge>[/|#,:@!])(?:(?>(?:(?!(?P=edge))[^\\]|\\.)*)(?P=edge)){2}[gpiI\d]*+"
+_SED_SCRIPT = re.compile(rf"(?>(?:[\s;{{}}]|(?:{_ADDRESS}(?:, ?{_ADDRESS})?)? ?!?(?:[pdqnN={{]|{_REPLACE}))*)")
 _SED_OPTION = re.compile(r"-[nErsz]*e?|--(?:quiet|silent|regexp-extended)")
-_AWK_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
+_AWK_STRING = re.compile(r'"(?>(?:[^"\\]|\\.)*)"')
 _AWK_UNSAFE = re.compile(r"\bsystem\b|@|\|&|\| *getline|\bprintf?\b[^;}\n]*[>|]")
 _XARGS_OPTIONS = re.compile(r"(?:(?:-[0rt]+|--null|--no-run-if-empty|-[nILPd]\0?[^\0]+)\0)*")
 

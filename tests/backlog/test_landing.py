@@ -32,6 +32,19 @@ def test_one_call_checks_and_lands_all_the_tickets_that_wait(slug, driver):
     assert log(slug) == ["Add a", "Add b", "Add c", "Add d"]
 
 
+def test_a_set_up_gets_a_call_of_its_own(slug, driver):
+    cheap(slug)
+    assert run(driver, ticket("a"), ticket("b"), ticket("c", "b"))["status"] == "verified"
+    assert {"r1.b.check-merged.1", "r1.c.check.0"} <= set(driver.done)
+
+
+def test_a_call_names_each_further_check_that_it_ran(slug, driver):
+    cheap(slug)
+    start(driver, *map(ticket, "abc"))
+    step = play_to(driver, "r1.b.check-merged.1")
+    assert "\nThen r1.c.check-merged.1: " in driver.podium("check", "--step", step["step"], "--dir", step["cwd"]).stdout
+
+
 def test_a_slow_check_gets_a_call_of_its_own(slug, driver, monkeypatch):
     monkeypatch.setattr("podium.engine.checking.SLOW_CHECK_SECONDS", 0.2)
     cheap(slug, "sleep 0.1")

@@ -114,34 +114,33 @@ def step_at_work(repo: Repo) -> str | None:
     return None
 
 
-def run_step(repo: Repo, id: str, progress: Progress) -> tuple[Assessment | None, bool]:
-    """Check for a step. Gives the assessment (None if the step is over) and whether it was filed as the result."""
+def run_step(repo: Repo, id: str, progress: Progress) -> tuple[dict[str, Assessment], bool]:
+    """Check for a step. Gives each step's assessment (none if it is over) and whether they were filed as results."""
     with opened(repo, run_of(id)) as live:
         step = live.step(id)
     if step is None:
-        return None, False
+        return {}, False
     if not isinstance(step, RunChecks):
-        return CheckOrder.of(live, step).carry_out(progress), False
-    found = _run_in_a_row(live, step, progress)
-    return found, found is not None
+        return {id: CheckOrder.of(live, step).carry_out(progress)}, False
+    return _run_in_a_row(live, step, progress), True
 
 
-def _run_in_a_row(live: Live, first: RunChecks, progress: Progress) -> Assessment | None:
+def _run_in_a_row(live: Live, first: RunChecks, progress: Progress) -> dict[str, Assessment]:
     """File a step's result, and go on while all that follows is another check, which spares the lead a request each."""
-    deadline, found = time.monotonic() + SLOW_CHECK_SECONDS, []
+    deadline, found = time.monotonic() + SLOW_CHECK_SECONDS, {}
     with ExitStack() as locks:
         locks.enter_context(locked(live.lock_of(first.id)))
         with opened(live.repo, live.run.id) as live:
             if step := first if live.step(first.id) else None:
                 live.append(Began(first.id, locked=True))
         while step:
-            found.append(CheckOrder.of(live, step).carry_out(progress))
+            found[step.id] = CheckOrder.of(live, step).carry_out(progress)
             with opened(live.repo, live.run.id) as live:
-                if step := _file(live, step, found[-1], deadline - time.monotonic()):
+                if step := _file(live, step, found[step.id], deadline - time.monotonic()):
                     # It came due under the run's lock, so nobody else holds its own.
                     locks.enter_context(locked(live.lock_of(step.id)))
                     live.append(Began(step.id, locked=True))
-    return found[0] if found else None
+    return found
 
 
 def _file(live: Live, step: RunChecks, found: Assessment, seconds: float) -> RunChecks | None:
@@ -152,6 +151,7 @@ def _file(live: Live, step: RunChecks, found: Assessment, seconds: float) -> Run
     live.record(step.id, found)
     live.advance()
     match [one for one in live.steps() if one.id not in known]:
-        case [RunChecks() as following] if following.expected_seconds < seconds and live.status == "running":
-            return following
+        # A base's check comes with set-up, whose length is unknown.
+        case [RunChecks(on_base=False) as following] if live.status == "running":
+            return following if following.expected_seconds < seconds else None
     return None

@@ -38,7 +38,8 @@ def check(base: str | None, as_json: bool, step: str | None, order: Path | None,
     commit = None if base is None else merge_base(repo, base)
     filed = False
     if step := step or (None if commit else checking.step_at_work(repo)):
-        found, filed = checking.run_step(repo, step, lambda _: None)
+        row, filed = checking.run_step(repo, step, lambda _: None)
+        found = row.get(step)
     else:
         from podium.gates.standalone import check_tree
 
@@ -49,7 +50,9 @@ def check(base: str | None, as_json: bool, step: str | None, order: Path | None,
     elif as_json:
         click.echo(json.dumps(check_view.as_json(found) | ({"base": commit} if commit else {})))
     elif filed:
-        click.echo("; ".join(f"{line(one.name)}: {line(one.detail)}" for one in found.checks) or "No checks to run.")
+        for id, each in row.items():
+            details = "; ".join(f"{line(one.name)}: {line(one.detail)}" for one in each.checks) or "No checks to run."
+            click.echo(details if id == step else f"Then {id}: {details}")
     elif step:
         click.echo(check_view.render(found))
     else:

@@ -12,9 +12,10 @@ from podium.hosts.claude.guard import EDITORS
 from podium.model.events import Announced, Launched
 from podium.model.text import line
 from podium.workflows.actions import Ask, RunChecks, Step
+from podium.workflows.loop import SLOW_CHECK_SECONDS
 
 Order = dict[str, Any]
-FOREGROUND_MS = 600_000
+FOREGROUND_MS = 2 * SLOW_CHECK_SECONDS * 1000
 BACKGROUND_MS = 7_200_000
 
 _EXPLANATIONS = {
@@ -133,7 +134,7 @@ def _dispatch(live: Live, step: Step[Any], hooked: bool, overlap: bool) -> Order
 
 
 def _check_input(live: Live, step: RunChecks, overlap: bool) -> dict[str, Any]:
-    slow = step.expected_seconds * 1000 > FOREGROUND_MS / 2 or step.id in live.run.last_loss
+    slow = step.expected_seconds > SLOW_CHECK_SECONDS or step.id in live.run.last_loss
     background = slow or overlap
     found = {"command": briefs.check_command(step), "description": label(step)}
     return found | ({"run_in_background": True, "timeout": BACKGROUND_MS} if background else {"timeout": FOREGROUND_MS})

@@ -114,3 +114,12 @@ def test_a_huge_report_is_cut_in_the_next_brief_which_says_so_and_keeps_the_rest
         assert brief.count("more characters of this are left out") == 2
         assert sample.TICKET["acceptance"][0] in brief
         assert left_out(brief).count("The end.") == 2
+
+
+def test_a_follow_up_gets_a_long_earlier_task_whole(slug, driver):
+    cheap(slug)
+    driver.start(task="word " * 2400 + "Never touch billing.")
+    driver.play()
+    driver.start("--from", "r1", task="Go on.")
+    driver.play(until="review", implement=edit({"more.txt": ""}))
+    assert "Never touch billing." in driver.briefs["r2.implement.1"].text

@@ -77,6 +77,15 @@ def test_a_contradiction_names_both_agents(driver):
     assert (both["found_by"], both["cleared_by"], both["cleared"]["title"]) == (["alpha"], "beta", cleared["title"])
 
 
+def test_files_that_share_a_stem_are_two_agents(driver):
+    cleared = {"title": INJECTION["title"], "file": "shop.py", "line": 6, "reason": "The name is a constant."}
+    for folder, report in {"a": found(INJECTION), "b": found(cleared=[cleared])}.items():
+        (driver.directory / folder).mkdir()
+        (driver.directory / folder / "review.json").write_text(json.dumps(report))
+    [dispute] = driver.json("synthesize", "a/review.json", "b/review.json", "--json")["contradictions"]
+    assert dispute["cleared_by"] == "b/review.json"
+
+
 def test_the_goal_decides_what_comes_first_and_ids_hold_within_one_report(driver):
     one = found(
         about("a", "critical"), about("b", "medium", "Ship v2"), about("c", "low", "b"), about("d", "low", "release")

@@ -118,7 +118,8 @@ def test_a_quote_of_code_that_a_renamed_file_lost_is_confirmed_too(project):
     project.git("rm", "-q", "old.py")
     project.commit({"new.py": kept})
     driver = Driver(project.root)
-    convene(driver, inspect=by_lens(code_reviewer=found(SKIPPED | {"file": "new.py", "quote": "require_login()"})))
+    lost = SKIPPED | {"file": "new.py", "line": 1, "quote": "require_login()"}
+    convene(driver, inspect=by_lens(code_reviewer=found(lost)))
     assert "`new.py:1` (before the change)" in report(driver)
 
 

@@ -127,6 +127,16 @@ def test_it_says_whether_the_branch_has_moved(slug, driver):
     assert "git merge" not in " ".join(lines(driver))
 
 
+def test_a_branch_that_was_merged_and_deleted_raises_no_alert(slug, driver):
+    backlog.cheap(slug)
+    backlog.run(driver, backlog.ticket("a"))
+    slug.git("merge", "-q", "podium-r1")
+    slug.git("branch", "-d", "podium-r1")
+    assert "Branch podium-r1 has been merged since the verdict." in lines(driver)
+    assert "git merge" not in " ".join(lines(driver))
+    assert "deleted" not in driver.podium("show").stdout
+
+
 def test_a_parked_ticket_says_why(slug, driver):
     backlog.cheap(slug)
     stuck = backlog.loid(a=[{"status": "blocked", "summary": "No key."}])

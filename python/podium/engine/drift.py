@@ -8,7 +8,7 @@ from msgspec import Struct
 from podium.gates.bench import Bench
 from podium.gates.receipt import Receipt
 from podium.gates.store import Store
-from podium.git import aside, snapshot
+from podium.git import aside, branch, snapshot
 from podium.git.names import readable
 from podium.git.repo import Repo
 from podium.model.errors import UserError
@@ -17,7 +17,7 @@ from podium.model.snapshot import Snapshot
 
 
 class Drift(Struct, frozen=True):
-    state: Literal["unchanged", "changed", "gone", "unknown"]
+    state: Literal["unchanged", "changed", "merged", "gone", "unknown"]
     branch: str | None = None
     """None for the checkout's files."""
     paths: tuple[str, ...] = ()
@@ -28,8 +28,10 @@ def drift_of(repo: Repo, run: Run) -> Drift | None:
     change = run.ending.change if run.ending else None
     try:
         if change and change.branch:
-            tip = repo.resolve(f"refs/heads/{change.branch}")
-            return Drift("gone" if not tip else "unchanged" if tip == change.new else "changed", change.branch)
+            if tip := repo.resolve(f"refs/heads/{change.branch}"):
+                return Drift("unchanged" if tip == change.new else "changed", change.branch)
+            is_merged = repo.resolve("HEAD") and repo.resolve(change.new) and branch.contains(repo, "HEAD", change.new)
+            return Drift("merged" if is_merged else "gone", change.branch)
         if change and change.snapshot:
             paths = _edited(repo, run, change.snapshot)
             return Drift("changed" if paths else "unchanged", paths=paths)

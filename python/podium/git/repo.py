@@ -82,7 +82,8 @@ class Repo(Struct, frozen=True):
         except GitError as error:
             if "not a git repository" not in str(error):
                 raise
-            raise UserError(f"{directory} is not a git repository. Run `git init` there, then retry.") from None
+            advice = "Go to the project's folder, or run `git init` if this is it."
+            raise UserError(f"{directory} is not a git repository. {advice}") from None
         root, common = found.splitlines()
         return cls(Path(root), Path(common))
 

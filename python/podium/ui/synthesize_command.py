@@ -1,6 +1,7 @@
 """`podium synthesize`."""
 
 import json
+from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 from functools import partial
@@ -26,17 +27,19 @@ LARGEST_LIST = 50_000_000
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 def synthesize(files: tuple[Path, ...], goal: str, as_json: bool) -> None:
     """Join lists of findings into one, with no model. Each file is JSON, and its stem names its agent."""
-    from podium.findings import fan_in, page  # every command loads this module, and only this one needs them
+    from podium.findings import fan_in, page  # other commands load this module too
 
     root = Path.cwd().resolve()
     with suppress(UserError):
         root = Repo.find(root).root
-    reports = [(path.stem, _finding_list(path)) for path in dict.fromkeys(files)]
+    paths = {path.resolve(): path for path in files}.values()
+    stems = Counter(path.stem for path in paths)
+    reports = [(path.stem if stems[path.stem] == 1 else str(path), _finding_list(path)) for path in paths]
     found = fan_in.synthesize(reports, fan_in.Code(str(root), partial(_read_under, root)), goal)
     named = {name for _, report in reports for f in report.findings for name in f.blocks}
     ids = {finding.id for _, report in reports for finding in report.findings}
     if others := sorted(name for name in named - ids if not fan_in.is_goal(name, goal)):
-        click.echo(f"podium: the goal is {line(goal)!r}, so it does not count to block {some(others)}.", err=True)
+        click.echo(f"podium: ignoring {some(others)} in `blocks`, since the goal is {line(goal)!r}.", err=True)
     if as_json:
         click.echo(msgspec.json.encode({"findings": found.findings, "contradictions": found.contradictions}))
     else:

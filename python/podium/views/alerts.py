@@ -24,7 +24,7 @@ def alerts(live: Live, record: Record, output: os.stat_result | None) -> Iterato
 
 def _drift(live: Live, output: os.stat_result | None) -> Iterator[Alert]:
     drift = drift_of(live.repo, live.run)
-    if drift is None or drift.state == "unchanged":
+    if drift is None or drift.state in ("unchanged", "merged"):
         return
     if drift.state == "unknown":
         yield Alert("may have changed since", "Podium cannot tell whether the tree has changed since the verdict.")

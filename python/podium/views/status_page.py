@@ -123,8 +123,8 @@ def _notices(status: Status, now: float) -> Iterator[tuple[str, bool]]:
     if status.outcome:
         yield from _left_open(status, status.outcome)
     if drift := status.since_verdict:
-        yield _drift(drift), drift.state != "unchanged"
-        if status.outcome and status.outcome.branch and drift.state != "gone":
+        yield _drift(drift), drift.state not in ("unchanged", "merged")
+        if status.outcome and status.outcome.branch and drift.state not in ("gone", "merged"):
             yield f"Take the work with: git merge {line(status.outcome.branch)}", False
     if status.ended:
         yield f"The report: `/podium report {status.run}` or `podium show {status.run}`.", False
@@ -151,8 +151,8 @@ def _left_open(status: Status, outcome: Outcome) -> Iterator[tuple[str, bool]]:
 
 def _drift(drift: Drift) -> str:
     if drift.branch:
-        what = {"unchanged": "has not moved", "changed": "has moved"}.get(drift.state, "has been deleted")
-        return f"Branch {line(drift.branch)} {what} since the verdict."
+        what = {"unchanged": "not moved", "changed": "moved", "merged": "been merged"}.get(drift.state, "been deleted")
+        return f"Branch {line(drift.branch)} has {what} since the verdict."
     if drift.state == "changed":
         return f"The tree has changed since the verdict: {some([line(path, 60) for path in drift.paths], 3)}."
     if drift.state == "unchanged":

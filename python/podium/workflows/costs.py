@@ -11,7 +11,7 @@ from podium.model.run import Run
 from podium.model.text import duration
 
 SOURCE = "Tokens are from the client's records. The lead's are not among them."
-NOT_RECORDED = "Not recorded: Podium counts tokens in its hooks, and those did not run."
+NOT_RECORDED = "Not recorded: Podium counts tokens in its hooks, and those saw no agent finish."
 
 
 class Cost(Struct, frozen=True):

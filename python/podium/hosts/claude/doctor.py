@@ -66,6 +66,7 @@ def render(found: list[Diagnosis], style: Callable[..., str] | None = None) -> s
         "",
         "From a shell:",
         f"  {shlex.quote(str(launcher()))} --help",
+        "For scripts that ask whether teams are on, and how the judges stand:",
         f"  bash {shlex.quote(str(scripts / 'check-team-availability.sh'))}",
         f"  bash {shlex.quote(str(scripts / 'merge-parallel-results.sh'))} --parallel-group review_verification",
     ]

@@ -80,7 +80,7 @@ def parse(content: bytes) -> Settings:
         "setup": _text,
         "copy": _project_paths,
         "models": _models,
-        "max_iterations": lambda node, name: _number(node, name, most=Settings.max_iterations),
+        "max_iterations": lambda node, name: _number(node, name, most=Settings().max_iterations),
         "max_parallel": _number,
         "arena": _arena,
     }

@@ -58,7 +58,7 @@ def test_an_exclusive_check_has_the_machine_to_itself(slug, driver, tally):
 
 def test_a_slow_suite_runs_in_the_background_and_not_in_an_agent(driver, monkeypatch):
     monkeypatch.setattr(loop, "SLOW_CHECK_SECONDS", 0)
-    monkeypatch.setattr("podium.hosts.claude.orders.FOREGROUND_MS", 1)
+    monkeypatch.setattr("podium.hosts.claude.orders.SLOW_CHECK_SECONDS", 0)
     driver.start("--quick")
     driver.play(until="implement")
     (step,) = driver.play(until="check")["dispatch"]

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache, partial
 
 import toolz_project as toolz
 from podium.demo import client
@@ -72,6 +73,13 @@ def tickets(stage: Stage) -> str:
     return str(path)
 
 
+@cache
+def four_tickets() -> Bill:
+    """The middle one of three runs, since twelve agents on few cores vary by seconds."""
+    play = partial(bill_of, lambda stage: stage.headless(f"/backlog {tickets(stage)}"), REQUEST_SECONDS, **BUSY)
+    return sorted((play() for _ in range(3)), key=lambda bill: bill.seconds)[1]
+
+
 def idle() -> tuple[int, int, float]:
     """A request's size without the plugin and with it, and the time of the hooks around one tool call."""
     with staged(toolz.files()) as stage:
@@ -102,7 +110,6 @@ def against_the_peer() -> None:
     small, large = (
         bill_of(lambda stage: stage.headless(BUILD, env=TEAMS), first=name) for name in toolz.SMALL_AND_LARGE
     )
-    backlog = bill_of(lambda stage: stage.headless(f"/backlog {tickets(stage)}"), REQUEST_SECONDS, **BUSY)
     beyond = sum(large.lead) - bare * len(large.lead)
     row(
         "One small task: bytes sent to the model, reading a small and a large file",
@@ -114,15 +121,17 @@ def against_the_peer() -> None:
     row("Bytes that the lead writes", "7,100", f"{large.written:,}", "2,500")
     row("Requests by the lead, and by hooks", "6 and 5", f"{len(large.lead)} and {large.by_hooks}", "5 and 0")
     row("Permission refusals with edits accepted", 7, refusals(), "none but that")
-    row("Four independent tickets", "42.8 s", f"{backlog.seconds:.1f} s", "21.4 s")
+    row("Four independent tickets", "42.8 s", f"{four_tickets().seconds:.1f} s", "21.4 s")
     row("An unrelated session: bytes a request", "+8,100", f"+{installed - bare:,}", "+2,000")
     row("An unrelated session: a tool call", "+70 ms", f"+{hook_ms:.1f} ms", "+10 ms")
 
 
 def ways_to_run() -> None:
-    def show(name: str, play: Callable[..., object], kind: type[Stage] = Stage, **parts: object) -> None:
-        bill = bill_of(play, REQUEST_SECONDS, kind, **BUSY, **parts)
+    def enter(name: str, bill: Bill) -> None:
         row(name, bill.agents, len(bill.lead), f"{bill.sent:,}", f"{bill.seconds:.1f} s")
+
+    def show(name: str, play: Callable[..., object], kind: type[Stage] = Stage, **parts: object) -> None:
+        enter(name, bill_of(play, REQUEST_SECONDS, kind, **BUSY, **parts))
 
     def typed(stage: Stage, flags: tuple[str, ...], env: dict[str, str]) -> None:
         with stage.terminal(*flags, env=env) as terminal:
@@ -137,7 +146,7 @@ def ways_to_run() -> None:
         lambda stage: stage.headless(f"/team-orchestrate --quick {toolz.TASK}", env=TEAMS),
     )
     show("`podium run team-orchestrate`", lambda night: night.podium("run", "team-orchestrate", toolz.TASK), Night)
-    show("`/backlog`, four tickets", lambda stage: stage.headless(f"/backlog {tickets(stage)}"))
+    enter("`/backlog`, four tickets", four_tickets())
     show("`podium run backlog`, four tickets", lambda night: night.podium("run", "backlog", tickets(night)), Night)
     for name, (flags, env) in INTERACTIVE.items():
         show(f"`/team-orchestrate`, interactive, {name}", lambda stage, f=flags, e=env: typed(stage, f, e))

@@ -215,7 +215,7 @@ def test_the_environment_outlives_the_project_venv_that_was_active(machine, styl
 
 
 def test_an_old_default_python_is_passed_over(machine):
-    (machine.bin / "python3").rename(machine.bin / "python3.12")
+    (machine.bin / "python3").rename(machine.bin / "python3.15")
     write(machine.bin / "python3", "#!/bin/sh\nexit 1\n", 0o755)
     assert machine.seen()["pinned"] == 1
 
@@ -226,7 +226,7 @@ def test_no_fitting_python_is_one_line_and_exit_1(machine):
     done = machine.run()
     assert (done.returncode, done.stdout) == (1, "")
     [line] = done.stderr.splitlines()
-    assert "Python 3.11 or newer" in line
+    assert "Python 3.15 or newer" in line
 
 
 def test_a_package_with_the_wrong_hash_fails_the_set_up_until_it_is_right(machine):

@@ -90,9 +90,3 @@ def test_every_command_follows_the_run_in_the_same_words():
     }
     assert sections["orchestrate.md"].strip()
     assert sections == dict.fromkeys(sections, sections["orchestrate.md"])
-
-
-def test_no_pattern_repeats_a_group_possessively():
-    """Before 3.11.5, as in Debian 12, Python matches those wrongly (gh-100061). An atomic group does the same job."""
-    sources = (ROOT / "python").rglob("*.py")
-    assert [path for path in sources if re.search(r"(?<!\\)\)(?:[*+?]|\{[\d,]+\})\+", path.read_text())] == []

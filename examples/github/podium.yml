@@ -27,6 +27,10 @@ jobs:
     permissions:
       contents: read
     steps:
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.15"
+
       # Before the checkout, so that no file of the pull request has a say in it.
       - name: Install Podium
         run: |
@@ -41,7 +45,7 @@ jobs:
           fetch-depth: 0 # for the merge base
           persist-credentials: false
 
-      # Install your project's tools and dependencies here, as your other workflows do.
+      # Set up your project's own Python, tools and dependencies here, as your other workflows do.
 
       - name: Check the change
         run: |
@@ -60,6 +64,10 @@ jobs:
       security-events: write # for code scanning
       actions: read # for code scanning in a private repository
     steps:
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.15"
+
       - name: Install Podium with its client
         run: |
           : "${PODIUM_SOURCE:?Set the repository variable PODIUM_SOURCE to a git or wheel URL of Podium.}"

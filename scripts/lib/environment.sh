@@ -23,14 +23,14 @@ podium_build() {
     # Away from the project, whose .python-version and uv.toml would otherwise apply.
     cd / || return
     unset PYENV_DIR
-    for podium_python in python3 python3.14 python3.13 python3.12 python3.11 python uv; do
+    for podium_python in python3 python3.15 python uv; do
         if [ "$podium_python" = uv ]; then
-            podium_python=$(uv python find --system --no-project '>=3.11' 2>/dev/null) || break
+            podium_python=$(uv python find --system --no-project '>=3.15' 2>/dev/null) || break
         fi
-        if "$podium_python" -I -S -c 'import sys; sys.exit(sys.version_info < (3, 11))' >/dev/null 2>&1; then
+        if "$podium_python" -I -S -c 'import sys; sys.exit(sys.version_info < (3, 15))' >/dev/null 2>&1; then
             exec "$podium_python" -I -S "$podium_root/scripts/lib/build_environment.py" "$podium_lock" "$podium_env"
         fi
     done
-    echo 'podium: found no Python 3.11 or newer. Install one, put it on PATH, then retry.'
+    echo 'podium: found no Python 3.15 or newer. Install one, put it on PATH, then retry.'
     return 1
 }

@@ -12,8 +12,8 @@ from podium.model.errors import UserError
 from podium.model.locks import locked
 from podium.model.places import PLUGIN_ROOT
 
-HOST_VERSION = "2.1.358"
-SDK_THAT_BUNDLES = {"2.1.358": "0.2.205"}
+HOST_VERSION = "2.1.361"
+SDK_THAT_BUNDLES = {"2.1.361": "0.2.207"}
 # Read on import, because tests move HOME afterwards and must still find what was installed.
 _USER_ENV = dict(os.environ)
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "podium"

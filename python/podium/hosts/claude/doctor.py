@@ -18,7 +18,7 @@ from podium.model.places import PLUGIN_ROOT, launcher
 from podium.model.text import count, inert, line
 
 OLDEST_CLIENT = (2, 1, 290)
-TESTED_CLIENT = (2, 1, 358)
+TESTED_CLIENT = (2, 1, 361)
 _UPDATE = "Run `claude update`."
 _WIDTH = 72
 _MARGIN = 22

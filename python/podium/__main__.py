@@ -4,6 +4,9 @@ import atexit
 import gc
 import sys
 
+lazy from podium.hosts.claude.hooks import main as hook
+lazy from podium.ui.cli import cli
+
 
 def main() -> int:
     # Suites and journals are many small objects with no cycles, which the collector would scan again and again.
@@ -11,11 +14,7 @@ def main() -> int:
     atexit.register(gc.freeze)
     # Hooks run on every tool call of a run, and importing click alone takes longer than a whole guard may.
     if sys.argv[1:] == ["hook"]:
-        from podium.hosts.claude.hooks import main as hook
-
         return hook()
-    from podium.ui.cli import cli
-
     return int(cli(prog_name="podium") or 0)
 
 

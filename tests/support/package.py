@@ -61,7 +61,7 @@ def commit_work_tree(folder: Path) -> None:
         output(call(*git, *arguments, cwd=folder, env=offline(folder.parent)))
 
 
-def install_with_uv(venv: Path, *requirements: str | Path) -> "Installed":
+def install_with_uv(venv: Path, *requirements: str | Path) -> Installed:
     place = {"cwd": venv.parent, "env": offline(venv.parent)}
     output(call(UV, "venv", "--python", Path(sys.executable).resolve(), venv, **place))
     output(call(UV, "pip", "install", "--no-index", "--python", venv, *requirements, **place))

@@ -5,6 +5,10 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
+lazy import logging
+
+lazy from pypdf import PdfReader
+lazy from pypdf.errors import DependencyError, FileNotDecryptedError
 
 from podium.documents.listing import refusal
 
@@ -43,16 +47,10 @@ def pages(path: Path) -> dict[int | None, str]:
 
 
 def _pdf(data: bytes) -> list[str]:
-    # These take longer to import than a search takes.
-    import logging
-
-    from pypdf import PdfReader
-    from pypdf.errors import DependencyError, FileNotDecryptedError
-
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)
     try:
         texts = [page.extract_text() for page in PdfReader(io.BytesIO(data)).pages]
-    except (FileNotDecryptedError, DependencyError):
+    except FileNotDecryptedError, DependencyError:
         raise Unreadable("encrypted") from None
     except Exception:  # On a malformed file, pypdf raises built-in errors of every kind as well as its own.
         raise Unreadable("damaged") from None

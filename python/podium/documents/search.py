@@ -59,7 +59,7 @@ def search(
             try:
                 return attempt()
             # Damage that SQLite misses comes out as a value of the wrong kind. A bug would fail again below.
-            except (sqlite3.DatabaseError, TypeError, ValueError):
+            except sqlite3.DatabaseError, TypeError, ValueError:
                 store.discard(index)
                 return attempt()
     except (OSError, sqlite3.DatabaseError) as error:

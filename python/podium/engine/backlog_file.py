@@ -8,6 +8,8 @@ from podium.engine.backlog_entries import Entry, Refusal, tickets_from
 from podium.model.errors import UserError
 from podium.model.text import line
 from podium.model.work import Ticket
+lazy from podium.engine.backlog_data import from_json, from_yaml
+lazy from podium.engine.backlog_markdown import from_markdown
 
 MAX_BYTES = 5_000_000
 
@@ -59,9 +61,6 @@ def _path(name: str, directory: Path) -> Path:
 
 def _entries(path: Path) -> list[Entry]:
     # The parsers are slow to import, and hooks seldom get this far.
-    from podium.engine.backlog_data import from_json, from_yaml
-    from podium.engine.backlog_markdown import from_markdown
-
     content, suffix = _content(path), path.suffix.lower()
     if suffix and suffix not in _SUFFIXES:
         raise Refusal(f"a backlog is a YAML, JSON or Markdown file, and its name ends in {', '.join(_SUFFIXES)}.")

@@ -11,6 +11,8 @@ from podium.git import diff
 from podium.git.repo import Repo
 from podium.model.places import launcher
 from podium.workflows.actions import Ask, Step
+lazy from podium.engine import templates
+lazy from podium.gates.store import Store
 
 MAX_DIFF_CHARACTERS = 40_000
 
@@ -40,8 +42,6 @@ def read(live: Live, ask: Ask[Any]) -> str:
 
 def _fitted(live: Live, ask: Ask[Any]) -> str:
     """What it leaves out is put with the checks' logs, which go to a worker with a brief that names them."""
-    from podium.gates.store import Store
-
     store, name = Store(Repo(Path(ask.site.directory), live.repo.common), live.run.id), f"{ask.id}.rest.md"
     brief, rest = brief_size.fit(_render(live, ask), store.folder / name)
     if rest:
@@ -50,8 +50,6 @@ def _fitted(live: Live, ask: Ask[Any]) -> str:
 
 
 def _render(live: Live, ask: Ask[Any]) -> str:
-    from podium.engine import templates  # jinja2 takes 30 ms, and most hooks render nothing
-
     def patch(old: str, new: str, paths: Sequence[str] | None = None) -> str:
         return diff.patch(live.repo, old, new, paths, MAX_DIFF_CHARACTERS)
 

@@ -22,6 +22,7 @@ from podium.model.run import run_of
 from podium.model.settings import Settings
 from podium.workflows.actions import Ask, RunChecks, Site, Step
 from podium.workflows.loop import SLOW_CHECK_SECONDS
+lazy from podium.engine import set_up
 
 
 class CheckOrder(msgspec.Struct, frozen=True, kw_only=True):
@@ -64,8 +65,6 @@ class CheckOrder(msgspec.Struct, frozen=True, kw_only=True):
             return self._check_base(progress) if self.on_base else self._check(progress)
 
     def _check(self, progress: Progress) -> Assessment:
-        from podium.engine import set_up
-
         gate, last = self.gate, self.site.last
         if self.site.isolated and (trouble := set_up.refresh(gate, self.project, last, progress)):
             return Assessment("failed", last.tree, "", problems=(Problem("setup", trouble),))
@@ -74,8 +73,6 @@ class CheckOrder(msgspec.Struct, frozen=True, kw_only=True):
         return gate.check(last, adopt=self.adopt, progress=progress)
 
     def _check_base(self, progress: Progress) -> Assessment:
-        from podium.engine import set_up
-
         gate, site = self.gate, self.site
         if site.isolated:
             trouble = set_up.first(gate, self.project, progress)

@@ -39,7 +39,7 @@ def read(repo: Repo, now: Snapshot) -> DeepDive:
         text = f"{text[:MAX_CHARACTERS]}\n[The rest is in {PATH}.]"
     try:
         changed = [change.path for change in diff.changed(repo, str(fields.get("tree") or fields["commit"]), now.tree)]
-    except (KeyError, GitError):
+    except KeyError, GitError:
         stale = "It names no commit of this repository, so any of it may be out of date."
         return DeepDive(f"{stale}\n\n{text}", f"Using the deep dive. {stale}")
     if not changed:

@@ -35,7 +35,7 @@ def drift_of(repo: Repo, run: Run) -> Drift | None:
         if change and change.snapshot:
             paths = _edited(repo, run, change.snapshot)
             return Drift("changed" if paths else "unchanged", paths=paths)
-    except (UserError, OSError):  # the checkout has been deleted, or what was kept of it
+    except UserError, OSError:  # the checkout has been deleted, or what was kept of it
         return Drift("unknown")
     return None
 

@@ -4,6 +4,8 @@ import re
 from pathlib import Path
 from typing import Any
 
+lazy import yaml
+
 from podium.model.errors import UserError
 from podium.model.text import line
 
@@ -17,8 +19,6 @@ def files(folder: Path) -> dict[str, Path]:
 
 def read(path: Path, needs_fields: bool = True) -> tuple[dict[str, Any], str]:
     """The fields and the body. A file with no block is all fields, or without `needs_fields` all body."""
-    import yaml  # 38 ms, and hooks seldom get this far
-
     try:
         text = path.read_text(encoding="utf-8-sig")
     except FileNotFoundError:
@@ -47,7 +47,7 @@ def read(path: Path, needs_fields: bool = True) -> tuple[dict[str, Any], str]:
         raise invalid(mark.index if mark else 0, why) from None
     except yaml.reader.ReaderError as error:
         raise invalid(error.position, error.reason) from None
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise invalid(0, "a `\\U` escape is no character") from None
     except RecursionError:
         raise invalid(0, "it is nested too deeply") from None

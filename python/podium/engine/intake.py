@@ -3,15 +3,16 @@
 import json
 import re
 from itertools import islice
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import msgspec
+lazy import jsonschema
 
 from podium.model.errors import UserError
 from podium.model.text import inert, line
 from podium.workflows.actions import Ask
+lazy from podium.findings.masking import masked
 
-R = TypeVar("R")
 MAX_MESSAGE = 1_000_000
 FAULTS_SHOWN = 6
 _OPENING = re.compile(r'\{\s*"')
@@ -22,7 +23,7 @@ class InvalidReport(UserError):
     """Its message is written for the agent."""
 
 
-def parse(message: str, ask: Ask[R]) -> R:
+def parse[R](message: str, ask: Ask[R]) -> R:
     if len(message) > MAX_MESSAGE:
         raise InvalidReport(f"The message is over {MAX_MESSAGE:,} characters. Send the report alone, and shorter.")
     if ask.returns is str:
@@ -33,13 +34,11 @@ def parse(message: str, ask: Ask[R]) -> R:
     if objection := ask.objection(report):
         raise InvalidReport(objection)
     if ask.masked:
-        from podium.findings.masking import masked
-
         return masked(report)
     return report
 
 
-def fitted(data: dict[str, Any], returns: type[R]) -> R:
+def fitted[R](data: dict[str, Any], returns: type[R]) -> R:
     try:
         return msgspec.json.decode(json.dumps(data), type=returns)
     except msgspec.DecodeError as error:
@@ -73,7 +72,7 @@ def _last_object(message: str) -> dict[str, Any]:
             near = line(message[max(error.pos - 30, 0) : error.pos + 30])
             found, fault = None, f"The JSON is broken: {error.msg}, near `{near}`."
             at = max(error.pos, opening.end())
-        except (RecursionError, ValueError):
+        except RecursionError, ValueError:
             raise InvalidReport("The JSON is nested too deeply, or holds a huge number.") from None
         else:
             # What follows a break is a piece of the broken report, and must not pass for a whole one.
@@ -86,8 +85,6 @@ def _last_object(message: str) -> dict[str, Any]:
 
 def _faults(data: dict[str, Any], returns: type) -> str:
     """Everything that is wrong, where msgspec names only the first thing, so that one correction is enough."""
-    import jsonschema  # 100 ms, which a good report need not pay
-
     errors = jsonschema.Draft202012Validator(msgspec.json.schema(returns)).iter_errors(data)
     faults = []
     for error in islice(errors, FAULTS_SHOWN):

@@ -21,6 +21,8 @@ from podium.model.text import line, some
 from podium.workflows import catalog
 from podium.workflows.actions import Ask, Effect, Hold, Step
 from podium.workflows.flow import Flow
+lazy from podium.engine import effects
+lazy from podium.workflows.overview import overview_of
 
 CORRECTIONS = 2
 RETRIES = 1
@@ -115,8 +117,6 @@ class Live:
                 return
 
     def _carry_out(self, effect: Effect[Any]) -> None:
-        from podium.engine import effects  # it loads the gates, and most hooks have no effect to do
-
         self.record(effect.id, effects.carry_out(effect, self.repo, self.run))
 
     def record(self, id: str, result: object, denied: Sequence[str] = ()) -> None:
@@ -223,8 +223,6 @@ class Live:
         self._end(e.Ending("cancelled", summary, reason, *self.flow.board.so_far()))
 
     def _end(self, ending: e.Ending) -> None:
-        from podium.workflows.overview import overview_of  # only a run's last call needs it
-
         try:
             ending = msgspec.structs.replace(ending, overview=overview_of(self.flow, ending))
         except Exception as error:  # a run with a bug can still be cancelled

@@ -5,17 +5,16 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+lazy import yaml
+
 from podium.gates.settings import load_settings
 from podium.model.checks import Check
 from podium.model.errors import UserError
 from podium.model.settings import SETTINGS_FILE
+lazy from podium.gates.settings_file import LineError, parse
 
 
 def save(root: Path, checks: Mapping[str, str], setup: str | None) -> tuple[Check, ...]:
-    import yaml  # 38 ms, and hooks seldom get this far
-
-    from podium.gates.settings_file import LineError, parse
-
     settings, path = load_settings(root), root / SETTINGS_FILE
     if settings.checks is None:
         added = {"checks": dict(checks)} | ({"setup": setup} if setup and not settings.setup else {})

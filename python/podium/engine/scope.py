@@ -23,7 +23,7 @@ class Scope(NamedTuple):
     material: Material
 
     @classmethod
-    def of(cls, repo: Repo, checkout: Snapshot, target: Target, squad: Squad) -> "Scope":
+    def of(cls, repo: Repo, checkout: Snapshot, target: Target, squad: Squad) -> Scope:
         paths = () if "" in target.paths else target.paths
         for span in _candidates(repo, target, squad):
             old, commit = (span.old, span.new) if span else (None, None)

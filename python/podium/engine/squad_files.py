@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -19,7 +19,6 @@ from podium.model.places import PLUGIN_ROOT
 from podium.model.squad import MOST_PARTS, NAME, Assignment, Lens, Squad
 from podium.model.text import line, some
 
-T = TypeVar("T", Lens, Squad)
 OWN_LENSES = ".claude/podium/specialists"
 OWN_SQUADS = ".claude/podium/squads"
 LONGEST_LENS = 20_000
@@ -124,7 +123,7 @@ class Library:
         return Squad(names)
 
 
-def _checked(fields: Mapping[str, Any], kind: type[T], place: str) -> T:
+def _checked[T: (Lens, Squad)](fields: Mapping[str, Any], kind: type[T], place: str) -> T:
     if unknown := sorted(fields.keys() - set(kind.__struct_fields__)):
         known = ", ".join(key for key in kind.__struct_fields__ if key != "text")
         raise UserError(f"{place} has the unknown key {some(unknown)}. The keys are {known}.")

@@ -1,7 +1,5 @@
 """The user's words, parted into what a squad is to read and what it is to look for."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

@@ -7,14 +7,13 @@ from typing import Any
 from podium.model.places import worktrees_home
 from podium.model.run import Run
 from podium.workflows.actions import Action, Site
+lazy from podium.gates.output import digest
 
 _FOLDER = re.compile(r".*-(r\d+)-[0-9a-f]{6}")
 
 
 def folder_of(run: Run) -> Path:
     """Outside the project, whose tools would otherwise collect a worktree's files and lend it their settings."""
-    from podium.gates.output import digest  # 7 ms, and every hook loads this module
-
     project = re.sub(r"[^A-Za-z0-9_.-]", "-", Path(run.spec.root).name)[:30]
     return worktrees_home() / f"{project}-{run.id}-{digest(run.spec.root, run.began)[:6]}"
 

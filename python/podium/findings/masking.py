@@ -1,18 +1,17 @@
 """Mask the secrets in a whole report."""
 
 from collections.abc import Collection, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from podium.findings.secrets import mask, secrets_in
 
-T = TypeVar("T")
 _NOT_PROSE = {"id", "agent", "severity", "file", "blocks", "cycle", "finding", "found_by", "cleared_by"}
 _BETWEEN = "\n\0\n"
 
 
-def masked(report: T, known: Collection[str] = ()) -> T:
+def masked[T](report: T, known: Collection[str] = ()) -> T:
     """A secret that shows as one in any of its texts is hidden in all of them."""
     data = msgspec.json.decode(msgspec.json.encode(report))
     slots = list(_slots(data))

@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
-from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -16,7 +15,6 @@ from podium.model.faults import Cleared, Source
 from podium.model.text import visible
 from podium.model.work import Finding
 
-Placed = TypeVar("Placed", Finding, Cleared)
 Reader = Callable[[Collection[str]], Mapping[str, str]]
 """Gives the text of each path that is a file."""
 
@@ -29,7 +27,7 @@ _NEARBY_LINES = 3
 _TRIES = 100
 
 
-def from_root(item: Placed, root: str) -> Placed:
+def from_root[Placed: (Finding, Cleared)](item: Placed, root: str) -> Placed:
     """Agents write `./a.py`, `/project/a.py` and `a.py:12` for the same place."""
     if not item.file:
         return item

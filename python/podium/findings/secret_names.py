@@ -1,7 +1,5 @@
 """Secrets that show only in the name that they are given: `password = "..."`, in code or in configuration."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from enum import Enum, auto

@@ -1,7 +1,5 @@
 """Secrets that show in their own shape: vendors' tokens, private keys, passwords in URLs and HTTP credentials."""
 
-from __future__ import annotations
-
 import re
 from base64 import b64decode
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """What a value looks like by itself: a stand-in for a secret, an ordinary word, or something made up to be a secret."""
 
-from __future__ import annotations
-
 import re
 
 Span = tuple[int, int]

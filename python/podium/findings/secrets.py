@@ -1,7 +1,5 @@
 """Find the secrets in a file, a diff or prose, and hide them. It goes by shapes and names, so it can miss one."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterator
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Turn a receipt, and the base's, into a verdict. Pure."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 

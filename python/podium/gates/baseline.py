@@ -1,7 +1,5 @@
 """Check the base, and keep its receipt."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
@@ -18,6 +16,7 @@ from podium.gates.receipt import Receipt, Result
 from podium.git.snapshot import differing
 from podium.model.checks import Assessment, Check, Progress
 from podium.model.snapshot import Snapshot
+lazy from podium.gates.scratch import base_results
 
 _PREFIX = "base-"
 _GREEN = f"{_PREFIX}green"
@@ -82,8 +81,6 @@ class Baseline(Struct, frozen=True):
 
         `lacking` names the checks that the checkout does not have.
         """
-        from podium.gates.scratch import base_results
-
         bench, stored = self.bench, self.receipt
         known = {result.check: result for result in (stored.results if stored else ()) if result.state != "unprepared"}
         if any(check not in known for check in checks):

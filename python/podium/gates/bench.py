@@ -3,8 +3,6 @@
 Hooks import this module, so what only running a check needs is imported where it is used.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
@@ -26,6 +24,8 @@ from podium.model.checks import Assessment, Check, Problem, Progress, Rewrite
 from podium.model.locks import locked
 from podium.model.settings import Settings
 from podium.model.snapshot import Snapshot
+lazy from podium.gates import environment
+lazy from podium.gates.execute import run_checks
 
 
 class Bench(Struct, frozen=True):
@@ -48,8 +48,6 @@ class Bench(Struct, frozen=True):
         return ignored.new(self.store, present)
 
     def surroundings(self, new_ignored: Sequence[str]) -> str:
-        from podium.gates import environment
-
         root = self.repo.root
         return digest(environment.fingerprint(root), [(path, text_of(root / path)) for path in new_ignored])
 
@@ -59,8 +57,6 @@ class Bench(Struct, frozen=True):
         return None if result.state == "green" else f"`{command}`: {result.detail}\n{result.tail}"
 
     def execute(self, checks: Sequence[Check], root: Path, name: str, progress: Progress) -> tuple[Result, ...]:
-        from podium.gates.execute import run_checks
-
         lock = self.store.lock.with_name("exclusive.lock")
         return run_checks(checks, root, self.settings.timeout, self.store.folder / name, lock, progress)
 

@@ -1,7 +1,5 @@
 """Read from git what a change did to tests and to the checks' configuration."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from fnmatch import fnmatch

@@ -1,11 +1,9 @@
 """Set each test against the same test on the base. Pure."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Literal, TypeVar
+from typing import Literal
 
 from msgspec import Struct
 
@@ -18,7 +16,6 @@ from podium.model.checks import Weakening
 Fate = Literal[
     "same", "new", "fixed", "failing_as_before", "failing_differently", "newly_failing", "newly_skipped", "gone"
 ]
-T = TypeVar("T")
 _COUNTED = ("gone:", "skipped:")
 
 
@@ -135,7 +132,7 @@ def _pair_cases(old: list[Case], new: list[Case]) -> Sequence[tuple[Case | None,
     return pair(old, new, (both, both), (parameters, parameters), (result, result))
 
 
-def pair(
+def pair[T](
     old: list[T], new: list[T], *keys: tuple[Callable[[T], Hashable], Callable[[T], Hashable]]
 ) -> list[tuple[T | None, T | None]]:
     """Pair by each key in turn what the earlier ones left. A key of None pairs with nothing."""

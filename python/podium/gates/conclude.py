@@ -1,7 +1,5 @@
 """What a check's exit code and its reports add up to. They have to agree. Pure."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence

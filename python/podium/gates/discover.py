@@ -1,7 +1,5 @@
 """Find a project's checks. Hooks call this, so it runs none of the project's code."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property

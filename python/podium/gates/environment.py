@@ -1,7 +1,5 @@
 """The surroundings in which checks run."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil

@@ -1,7 +1,5 @@
 """Run checks and keep their logs."""
 
-from __future__ import annotations
-
 import os
 import re
 import tempfile

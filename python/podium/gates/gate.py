@@ -3,8 +3,6 @@
 Hooks import this module for `recall`, so what only running a check needs is imported where it is used.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from msgspec.structs import replace
@@ -19,6 +17,9 @@ from podium.gates.receipt import Case, Outcome, Receipt
 from podium.git import diff
 from podium.model.checks import Assessment, Check, Progress, Rewrite
 from podium.model.snapshot import Snapshot
+lazy from podium.gates.change import read_change
+lazy from podium.gates.provision import copied
+lazy from podium.gates.unreached import doubted
 
 
 class Gate(Bench, frozen=True, kw_only=True):
@@ -126,8 +127,6 @@ class Gate(Bench, frozen=True, kw_only=True):
     def new_ignored(self, snapshot: Snapshot, present: set[str]) -> list[str]:
         if not self.base or ignored.is_watched(self.store):
             return super().new_ignored(snapshot, present)
-        from podium.gates.provision import copied
-
         undeclared = present.difference(copied(self.repo.root, self.settings))
         return ignored.imported(self.repo, self.base.tree, snapshot.tree, undeclared)
 
@@ -139,9 +138,6 @@ class Gate(Bench, frozen=True, kw_only=True):
         return None
 
     def _assess(self, receipt: Receipt) -> Assessment:
-        from podium.gates.change import read_change
-        from podium.gates.unreached import doubted
-
         if not self.base:
             return assess(receipt, None, Edits())
         base, watched = self.baseline.receipt, [check for check in self.checks if check not in self.added]

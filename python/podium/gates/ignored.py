@@ -1,7 +1,5 @@
 """Source files that git ignores. Tests that need a new one pass in place, and fail once the change is committed."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil

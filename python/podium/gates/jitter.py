@@ -3,8 +3,6 @@
 No pattern can, so a failure that differs from the base's only in numbers is run again on the same files.
 """
 
-from __future__ import annotations
-
 from msgspec.structs import replace
 
 from podium.gates.receipt import Case, Receipt

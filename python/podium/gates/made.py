@@ -1,7 +1,5 @@
 """The files outside git, ignored or not, that set-up and checks have made in a worktree."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,5 @@
 """Read the rules of a Makefile or a justfile, as far as that can be done without running anything. Pure."""
 
-from __future__ import annotations
-
 import re
 from collections import ChainMap, defaultdict
 from collections.abc import Collection, Iterator, Mapping

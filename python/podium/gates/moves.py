@@ -1,7 +1,5 @@
 """Point what names a project, or its environment, at a checkout of it and at that checkout's environment."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -1,7 +1,5 @@
 """Match tests with the names that people and models give them. Pure."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence

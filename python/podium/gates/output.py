@@ -1,7 +1,5 @@
 """Make a check's output fit to store, show and compare."""
 
-from __future__ import annotations
-
 import hashlib
 import re
 import tempfile

@@ -3,8 +3,6 @@
 What is installed into it stays in it, and making one takes the same short time however large the other is.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import re

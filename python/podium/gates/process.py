@@ -1,7 +1,5 @@
 """Run a shell command so that nothing of it outlives its time limit, or Podium."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import signal

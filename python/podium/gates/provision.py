@@ -1,7 +1,5 @@
 """Make a fresh checkout ready for its checks. This runs project code, so no hook may call it."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil

@@ -1,7 +1,5 @@
 """What the checks did on one tree, before any comparison with the base."""
 
-from __future__ import annotations
-
 import re
 from typing import Literal
 

@@ -3,8 +3,6 @@
 Nothing is put back, since an edit that somebody made while the check ran looks the same.
 """
 
-from __future__ import annotations
-
 import os
 import re
 import shlex

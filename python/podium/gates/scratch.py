@@ -1,7 +1,5 @@
 """Check the base in a throw-away checkout, outside the project."""
 
-from __future__ import annotations
-
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """Turn the YAML of a settings file into `Settings`, or say on which line it is wrong and how to fix it."""
 
-from __future__ import annotations
-
 import difflib
 import re
 from collections.abc import Callable, Collection, Mapping
@@ -65,7 +63,7 @@ def compose(content: bytes) -> Node | None:
         raise LineError(line, "this is not UTF-8 text. Save the file as UTF-8, without control characters.") from None
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error) from None
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise LineError(number + 1, "a `\\U` escape in it is no character. Put that value in single quotes.") from None
     return document
 

@@ -1,7 +1,5 @@
 """See what a shell command would run, by reading alone."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
@@ -36,14 +34,14 @@ _UNSEEN = "echo"
 def text_of(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8-sig", errors="replace")
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return ""
 
 
 def npm_scripts(package: str) -> dict[str, str]:
     try:
         return {name: script for name, script in json.loads(package)["scripts"].items() if isinstance(script, str)}
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except ValueError, LookupError, TypeError, AttributeError, RecursionError:
         return {}
 
 

@@ -1,7 +1,5 @@
 """`podium check` outside a run."""
 
-from __future__ import annotations
-
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -22,6 +20,8 @@ from podium.git.repo import Repo
 from podium.model.checks import Assessment, Check, Problem, Progress, Weakening
 from podium.model.snapshot import Snapshot
 from podium.model.text import some
+lazy from podium.gates.provision import copied
+lazy from podium.gates.scratch import SetupError, checkout
 
 _SCOPE = "no-run"
 _LOGS_KEPT = 10
@@ -61,9 +61,6 @@ def _as_given(found: Assessment) -> Assessment:
 
 def _against_base(gate: Gate, progress: Progress) -> Assessment:
     """A kept result of the base can lead only to a pass: nothing is excused by it, and nothing blamed."""
-    from podium.gates.provision import copied
-    from podium.gates.scratch import SetupError, checkout
-
     root, baseline = gate.repo.root, gate.baseline
     files = [(path, fingerprint(root, path)) for path in copied(root, gate.settings)]
     surroundings = digest(gate.base, gate.checks, gate.settings, files, environment.fingerprint(root))

@@ -1,11 +1,8 @@
 """Where one run keeps the receipts and logs of one directory."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeVar
 from urllib.parse import quote
 
 import msgspec
@@ -14,8 +11,6 @@ from msgspec import Struct
 from podium.gates.output import digest
 from podium.gates.receipt import Receipt
 from podium.git.repo import Repo
-
-T = TypeVar("T")
 
 
 class Store(Struct, frozen=True):
@@ -56,10 +51,10 @@ class Store(Struct, frozen=True):
     def add(self, name: str, members: Iterable[str]) -> None:
         self.save(name, sorted(self.members(name).union(members)))
 
-    def load(self, name: str, kind: type[T]) -> T | None:
+    def load[T](self, name: str, kind: type[T]) -> T | None:
         try:
             return msgspec.json.decode((self.folder / f"{name}.json").read_bytes(), type=kind)
-        except (FileNotFoundError, msgspec.DecodeError, UnicodeError):
+        except FileNotFoundError, msgspec.DecodeError, UnicodeError:
             return None
 
     def save(self, name: str, value: object) -> None:

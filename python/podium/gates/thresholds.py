@@ -1,7 +1,5 @@
 """Missed coverage thresholds. They fail a run of tests without failing a test, so no report lists them. Pure."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 

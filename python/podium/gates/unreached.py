@@ -1,7 +1,5 @@
 """Find the tests that bear on a change and that no check ran."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property

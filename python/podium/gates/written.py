@@ -1,7 +1,5 @@
 """Tell the files that checks write from the files that people and agents write."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from urllib.parse import quote, unquote

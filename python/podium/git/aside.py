@@ -1,7 +1,5 @@
 """Fingerprints of the files that a snapshot notices but does not store."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os
@@ -102,7 +100,7 @@ def load(repo: Repo, digest: str) -> dict[str, str]:
     source = repo.home / "aside" / digest
     try:
         marks: dict[str, str] = json.loads(source.read_bytes())
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         raise UserError(
             f"{source} is missing or damaged, so Podium cannot tell your untracked files from an agent's. "
             "Run `podium cancel`, then start again."

@@ -1,7 +1,5 @@
 """Build the commits of a run's branch from snapshots, without a work tree."""
 
-from __future__ import annotations
-
 import os
 import tempfile
 from collections.abc import Iterator

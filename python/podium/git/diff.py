@@ -1,7 +1,5 @@
 """Compare and read trees, in the same way whatever the user's git configuration says."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Collection, Iterable, Sequence

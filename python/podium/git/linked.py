@@ -1,7 +1,5 @@
 """The linked worktrees in which tickets are built. Hooks call this, so only `smudge` and `restore` run filters."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import tempfile

@@ -1,7 +1,5 @@
 """Files that are treated specially because of their names."""
 
-from __future__ import annotations
-
 import os
 import re
 

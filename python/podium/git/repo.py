@@ -1,7 +1,5 @@
 """The one way in which Podium calls git."""
 
-from __future__ import annotations
-
 import os
 import signal
 import subprocess

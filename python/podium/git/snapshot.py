@@ -5,8 +5,6 @@ knows to be untouched keeps its pointer. One that was written or touched is stor
 other filtered file, so a snapshot's tree is for comparing and recovering, and not for pushing as it is.
 """
 
-from __future__ import annotations
-
 import os
 import tempfile
 from collections.abc import Collection, Mapping

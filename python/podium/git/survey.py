@@ -1,7 +1,5 @@
 """How a work tree stands against its index, found without running the project's code."""
 
-from __future__ import annotations
-
 import os
 import stat
 from collections.abc import Iterable, Mapping
@@ -85,7 +83,7 @@ def lstat(root: Path, path: str) -> os.stat_result | None:
             if root.is_symlink():
                 return None
         return (root / path.rpartition("/")[2]).lstat()
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return None
 
 

@@ -1,7 +1,5 @@
 """Checkouts that borrow a repository's objects and leave no trace in it."""
 
-from __future__ import annotations
-
 import os
 import shutil
 from pathlib import Path

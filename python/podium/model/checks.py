@@ -1,7 +1,5 @@
 """A project's checks, and what they say of a tree."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Literal
 

@@ -189,8 +189,8 @@ class Tokens(Struct, frozen=True):
     cache_read: int = 0
     output: int = 0
 
-    def __add__(self, other: "Tokens") -> "Tokens":
-        return Tokens(*map(int.__add__, astuple(self), astuple(other)))
+    def __add__(self, other: Tokens) -> Tokens:
+        return Tokens(*map(int.__add__, astuple(self), astuple(other), strict=True))
 
     @property
     def total(self) -> int:

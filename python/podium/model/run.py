@@ -2,14 +2,12 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec import Struct
 from msgspec.json import decode
 
 from podium.model import events as e
-
-T = TypeVar("T")
 
 
 class Attempt(Struct):
@@ -154,7 +152,7 @@ class Run:
     def is_leadless(self) -> bool:
         return bool(self.owner and self.owner.lock)
 
-    def result(self, step: str, kind: type[T]) -> T | None:
+    def result[T](self, step: str, kind: type[T]) -> T | None:
         found = self.results.get(step)
         return decode(found.event.value, type=kind) if found else None
 

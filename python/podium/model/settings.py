@@ -1,7 +1,5 @@
 """What a project may set in `.claude/podium.yaml`."""
 
-from __future__ import annotations
-
 from msgspec import Struct
 
 from podium.model.checks import Check

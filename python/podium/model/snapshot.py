@@ -1,7 +1,5 @@
 """A work tree at one moment."""
 
-from __future__ import annotations
-
 from msgspec import Struct
 
 

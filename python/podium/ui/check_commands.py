@@ -10,6 +10,7 @@ from podium.git.repo import Repo
 from podium.git.worktree import merge_base
 from podium.model.text import line
 from podium.ui import check_terminal, check_view
+lazy from podium.gates.standalone import check_tree
 
 
 @click.command()
@@ -41,8 +42,6 @@ def check(base: str | None, as_json: bool, step: str | None, order: Path | None,
         row, filed = checking.run_step(repo, step, lambda _: None)
         found = row.get(step)
     else:
-        from podium.gates.standalone import check_tree
-
         with check_terminal.progress() as progress:
             found = check_tree(repo, progress, commit)
     if found is None:

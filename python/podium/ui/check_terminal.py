@@ -1,11 +1,16 @@
 """`podium check` for a person: colour and live progress on a terminal, and plain lines anywhere else."""
 
-from __future__ import annotations
-
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+
+lazy from rich.console import Console
+lazy from rich.live import Live
+lazy from rich.padding import Padding
+lazy from rich.spinner import Spinner
+lazy from rich.table import Table
+lazy from rich.text import Text
 
 from podium.gates.output import plain
 from podium.model.checks import Assessment, Verdict
@@ -22,12 +27,6 @@ def progress() -> Iterator[Callable[[str], None]]:
     if not is_rich(sys.stderr):
         yield lambda text: print(plain(text), file=sys.stderr, flush=True)
         return
-    from rich.console import Console
-    from rich.live import Live
-    from rich.spinner import Spinner
-    from rich.table import Table
-    from rich.text import Text
-
     # For each subject, its latest line and, while it runs, when that began.
     rows: dict[str, tuple[str, float | None]] = {}
     spinner = Spinner("dots", style="cyan")
@@ -57,11 +56,6 @@ def show(assessment: Assessment, against: str) -> None:
     if not is_rich(sys.stdout):
         print(check_view.render(assessment, against, in_run=False))
         return
-    from rich.console import Console
-    from rich.padding import Padding
-    from rich.table import Table
-    from rich.text import Text
-
     console, table = Console(), Table.grid(padding=(0, 2))
     for check in assessment.checks:
         name = Text.assemble((_MARKS[check.verdict], _COLOURS[check.verdict]), " ", (line(check.name), "bold"))

@@ -1,7 +1,5 @@
 """Show what the checks found, to a person or to an agent who pays for every token."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from textwrap import indent
 from typing import Any

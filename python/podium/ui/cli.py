@@ -11,6 +11,8 @@ import click
 from podium.model.errors import UserError, explained
 from podium.ui.install_command import version_option
 from podium.ui.terminal import is_rich
+lazy from podium.demo.show import show
+lazy from podium.hosts.claude.doctor import examine, render
 
 _MODULES = (
     "run_commands",
@@ -57,8 +59,6 @@ def cli() -> None:
 @cli.command()
 def doctor() -> None:
     """Examine the machine and the project. Exit 1 if something stops Podium from working."""
-    from podium.hosts.claude.doctor import examine, render
-
     found = examine(Path.cwd())
     click.echo(render(found, click.style if is_rich(sys.stdout) else None))
     raise SystemExit(int(any(one.level == "problem" for one in found)))
@@ -67,6 +67,4 @@ def doctor() -> None:
 @cli.command()
 def demo() -> None:
     """Watch a whole run in the real client, with a scripted model and no account."""
-    from podium.demo.show import show
-
     raise SystemExit(show(click.echo))

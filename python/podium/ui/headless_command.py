@@ -1,7 +1,5 @@
 """`podium run`, and the part of `podium resume` that goes on without a lead."""
 
-from __future__ import annotations
-
 import importlib.util
 import math
 import os
@@ -9,7 +7,8 @@ import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+from typing import Any, NoReturn
+lazy import logging
 
 import click
 
@@ -22,11 +21,10 @@ from podium.model.events import Terms
 from podium.model.places import SCRIPT
 from podium.model.text import line
 from podium.ui.inbox import TaskCommand, file_option, text_of
+lazy from podium.hosts.headless import host
+lazy from podium.hosts.headless.driver import Show
+lazy from podium.ui.progress import progress
 
-if TYPE_CHECKING:
-    from podium.hosts.headless.driver import Show
-
-F = TypeVar("F", bound=Callable[..., Any])
 EXIT = {"verified": 0, "done": 0, "paused": 3, "running": 3}
 _ENVIRONMENT = "PODIUM_ENVIRONMENT"
 
@@ -59,7 +57,7 @@ _OPTIONS = (
 )
 
 
-def headless_options(command: F) -> F:
+def headless_options[F: Callable[..., Any]](command: F) -> F:
     for option in reversed(_OPTIONS):
         command = option(command)
     return command
@@ -83,8 +81,6 @@ def run(file: Path | None, command: str, words: tuple[str, ...], **options: Any)
     _refuse_stray_flags(command, words)
     terms = Options(**options).terms(None)
     _require_extra(terms)
-    from podium.hosts.headless import host
-
     with text_of(file, optional=True) as text:
         arguments = " ".join([*words, text])
         _attend(lambda show: host.run(Path.cwd(), command, arguments, terms, show))
@@ -105,16 +101,10 @@ def _refuse_stray_flags(command: str, words: tuple[str, ...]) -> None:
 def go_on(live: Live, words: str, options: dict[str, Any]) -> None:
     terms = Options(**options).terms(live.run)
     _require_extra(terms)
-    from podium.hosts.headless import host
-
     _attend(lambda show: host.resume(live, words, terms, show))
 
 
 def _attend(drive: Callable[[Show], Live]) -> NoReturn:
-    import logging
-
-    from podium.ui.progress import progress
-
     logging.disable(logging.ERROR)  # the SDK and Dask log with a traceback what they then raise
     try:
         with progress() as show:

@@ -6,11 +6,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import click
+lazy import rich.live
+lazy from rich.console import Console
+lazy from rich.text import Text
 
 from podium.engine.live import Live
 from podium.engine.status import Status, status_of
 from podium.hosts.headless.driver import Show
 from podium.ui.terminal import is_rich
+lazy from podium.ui.status_terminal import draw
 
 
 @contextmanager
@@ -18,12 +22,6 @@ def progress() -> Iterator[Show]:
     if not is_rich(sys.stderr):
         yield _log
         return
-    import rich.live
-    from rich.console import Console
-    from rich.text import Text
-
-    from podium.ui.status_terminal import draw
-
     console, latest = Console(stderr=True), list[Status]()
 
     def show(live: Live, lines: Sequence[str]) -> None:

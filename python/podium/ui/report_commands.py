@@ -10,6 +10,11 @@ import msgspec
 from podium.hosts.claude import client
 from podium.hosts.claude.session import Session
 from podium.model.text import visible
+lazy from podium.views.html import html
+lazy from podium.views.markdown import markdown
+lazy from podium.views.patch import patch_of
+lazy from podium.views.sarif import sarif
+lazy from podium.views.view import view_of
 
 _STDOUT = 1
 
@@ -27,11 +32,6 @@ _STDOUT = 1
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
 def show(run: str | None, form: str, as_json: bool) -> None:
     """Print a run's report: what it did, and the evidence."""
-    from podium.views.html import html
-    from podium.views.markdown import markdown
-    from podium.views.sarif import sarif
-    from podium.views.view import view_of
-
     output = os.fstat(_STDOUT)
     with client.open_run(Path.cwd(), Session.current(), run, ended=True) as live:
         if as_json or form == "json":
@@ -47,8 +47,6 @@ def show(run: str | None, form: str, as_json: bool) -> None:
 @click.argument("run", required=False)
 def diff(run: str | None) -> None:
     """Print a run's own change, as a patch."""
-    from podium.views.patch import patch_of
-
     with client.open_run(Path.cwd(), Session.current(), run, ended=True) as live:
         content, remarks = patch_of(live)
     # A pipe gets the exact bytes, and a terminal nothing that could drive it.

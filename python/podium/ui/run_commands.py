@@ -22,6 +22,7 @@ from podium.model.run import run_of
 from podium.ui.headless_command import go_on, headless_options
 from podium.ui.inbox import TaskCommand, file_option, text_of
 from podium.workflows.actions import Ask
+lazy from podium.views.status_page import describe
 
 STATE_FILES = (".claude/team-orchestration.local.md", ".claude/orchestration.local.md")
 
@@ -44,8 +45,6 @@ def _print_next(live: Live, *, again: bool = True) -> None:
 def _print_result(live: Live) -> None:
     """These commands are typed by people too, who want no JSON."""
     if sys.stdout.isatty() or live.run.is_leadless:
-        from podium.views.status_page import describe
-
         click.echo(live.run.ending.summary if live.run.ending else describe(live))
     else:
         _print_next(live)

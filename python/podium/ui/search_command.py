@@ -8,6 +8,7 @@ from podium.gates.output import digest
 from podium.git.repo import Repo
 from podium.hosts.claude import path_rules
 from podium.model.text import count, inert, line, some
+lazy from podium.documents.search import search
 
 
 @click.command("search_document")
@@ -16,8 +17,6 @@ from podium.model.text import count, inert, line, some
 @click.option("--limit", type=click.IntRange(1, 50), default=8, show_default=True, help="How many passages.")
 def search_document(words: tuple[str, ...], under: str, limit: int) -> None:
     """Print the passages that fit best, from the documents under the current folder. It needs no team."""
-    from podium.documents.search import search
-
     folder = Path.cwd().resolve()
     index = Repo.around(folder, create=True).home / f"search-{digest(str(folder))}.db"
     # It runs without a prompt, so it has to keep to the rules of whichever folder the session began in.

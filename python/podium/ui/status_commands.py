@@ -1,14 +1,11 @@
 """`podium status` and `podium runs`. Other commands load this module too, so the views are imported late."""
 
-from __future__ import annotations
-
 import shutil
 import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 import msgspec
@@ -21,10 +18,10 @@ from podium.hosts.claude import client
 from podium.hosts.claude.session import Session
 from podium.model.text import duration, line
 from podium.ui.terminal import is_rich
-
-if TYPE_CHECKING:
-    from podium.engine.history import Entry
-    from podium.engine.status import Status
+lazy from podium.engine.history import Entry, entry
+lazy from podium.engine.status import Status, status_of
+lazy from podium.ui import status_terminal
+lazy from podium.views.status_page import plain
 
 TICK_SECONDS = 0.25
 _PIPED_SIZE = (80, sys.maxsize)
@@ -38,15 +35,11 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 @json_option
 def status(run: str | None, watch: bool, as_json: bool) -> None:
     """Show where a run stands, who is at work and what it has cost."""
-    from podium.engine.status import status_of
-
     with client.open_run(Path.cwd(), Session.current(), run) as live:
         pass
     statuses = _watched(live) if watch else [status_of(live)]
     with suppress(KeyboardInterrupt):
         if is_rich(sys.stdout) and not as_json:
-            from podium.ui import status_terminal
-
             status_terminal.follow(statuses) if watch else status_terminal.show(*statuses)
         else:
             _print_changes(statuses, as_json)
@@ -54,8 +47,6 @@ def status(run: str | None, watch: bool, as_json: bool) -> None:
 
 def _watched(live: Live) -> Iterator[Status]:
     """The status at each tick. It takes no lock, and replays the run only when the journal has grown."""
-    from podium.engine.status import status_of
-
     current = status_of(live)
     yield current
     while not current.ended:
@@ -67,8 +58,6 @@ def _watched(live: Live) -> Iterator[Status]:
 
 
 def _print_changes(statuses: Iterable[Status], as_json: bool) -> None:
-    from podium.views.status_page import plain
-
     previous, shown = None, None
     for current in statuses:
         if current == previous:
@@ -92,8 +81,6 @@ def _size() -> tuple[int, int]:
 @json_option
 def runs(limit: int, as_json: bool) -> None:
     """List the repository's runs, newest first."""
-    from podium.engine.history import entry
-
     repo = Repo.around(Path.cwd())
     ids = Journal(repo.home).all_runs()
     entries = [entry(repo, id) for id in ids[:limit]]

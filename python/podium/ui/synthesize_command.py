@@ -17,6 +17,7 @@ from podium.git.repo import Repo
 from podium.model.errors import UserError
 from podium.model.text import line, some
 from podium.model.work import DEFAULT_GOAL
+lazy from podium.findings import fan_in, page
 
 LARGEST_LIST = 50_000_000
 
@@ -27,8 +28,6 @@ LARGEST_LIST = 50_000_000
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 def synthesize(files: tuple[Path, ...], goal: str, as_json: bool) -> None:
     """Join lists of findings into one, with no model. Each file is JSON, and its stem names its agent."""
-    from podium.findings import fan_in, page  # other commands load this module too
-
     root = Path.cwd().resolve()
     with suppress(UserError):
         root = Repo.find(root).root

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -11,12 +11,11 @@ from podium.engine.live import Live
 from podium.model.places import PLUGIN_ROOT, data_home
 from podium.model.text import inert
 
-T = TypeVar("T")
 _END = r"(?![\w-]|\.\w)"
 _NAME = re.compile(r"[\w.]")
 
 
-def cleaned(value: T, live: Live) -> T:
+def cleaned[T](value: T, live: Live) -> T:
     checkouts = rf"{_spelt(str(worktrees.folder_of(live.run)))}/[\w-]+|{_spelt(live.run.spec.root)}"
     others = {str(live.repo.common): ".git", str(PLUGIN_ROOT): "podium", str(data_home()): "podium"}
     others |= {str(home): "~" for home in (Path.home(), Path.home().resolve()) if home.name}

@@ -1,14 +1,13 @@
 """What a workflow can ask for. An action is plain data: the engine or a host carries it out."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from podium.model.checks import Assessment, Check
 from podium.model.snapshot import Snapshot
 
-R = TypeVar("R")
 TestOutcome = Literal["passed", "passed before", "failed", "skipped"] | None
 ConflictKind = Literal["marked", "unmarked", "gone there", "gone here"]
 
@@ -43,13 +42,13 @@ class Site(Struct, frozen=True, kw_only=True):
     """What the latest merge has left for the implementer."""
 
 
-class Action(Struct, Generic[R], frozen=True, kw_only=True):
+class Action[R](Struct, frozen=True, kw_only=True):
     id: str
     returns: Any
     """The type of the result, R."""
 
 
-class Step(Action[R], frozen=True, kw_only=True):
+class Step[R](Action[R], frozen=True, kw_only=True):
     """Work for the host."""
 
     kind: str
@@ -58,7 +57,7 @@ class Step(Action[R], frozen=True, kw_only=True):
     ticket: str | None = None
 
 
-class Ask(Step[R], frozen=True, kw_only=True):
+class Ask[R](Step[R], frozen=True, kw_only=True):
     """An agent, its brief and the type of its report: JSON, or for `str` its last message as it is."""
 
     role: str
@@ -66,7 +65,7 @@ class Ask(Step[R], frozen=True, kw_only=True):
     context: Mapping[str, Any] = {}
     model: str | None = None
     writes: bool = False
-    at_start: "Effect[Any] | None" = None
+    at_start: Effect[Any] | None = None
     """Done as the agent is first started, if the host tells of that."""
     follows: str | None = None
     """An earlier step whose agent takes this one too, if it is still there."""
@@ -100,11 +99,11 @@ class Hold(Action[bool], frozen=True, kw_only=True):
     """Each question with the answer that stands if there is nobody to ask."""
 
 
-class Effect(Action[R], frozen=True, kw_only=True):
+class Effect[R](Action[R], frozen=True, kw_only=True):
     """Work for the engine. It runs no project code and is safe to repeat."""
 
 
-class Remember(Effect[R], frozen=True, kw_only=True):
+class Remember[R](Effect[R], frozen=True, kw_only=True):
     """Put a value in the journal."""
 
     compute: Callable[[], R]

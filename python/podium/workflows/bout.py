@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -14,7 +14,6 @@ from podium.workflows.arena_actions import Attack, Attacks, ListAdded, Prune, Pu
 from podium.workflows.flow import Flow
 from podium.workflows.watch import Watch
 
-R = TypeVar("R")
 ROLE = "attacker"
 
 
@@ -163,7 +162,7 @@ class Bout:
         self.files = self.flow.do(prune)
         return not kept.keys().isdisjoint(self.watch.look(f"after-{label}", self.number, adopt=True).touched)
 
-    def _ask(self, id: str, title: str, returns: type[R], **context: Any) -> Ask[R]:
+    def _ask[R](self, id: str, title: str, returns: type[R], **context: Any) -> Ask[R]:
         return Ask(
             id=id,
             kind="attack",

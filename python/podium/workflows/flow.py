@@ -7,7 +7,7 @@ results. Work that goes on side by side is a *strand*, whose waiting holds up no
 
 import copy
 from collections.abc import Callable, Sequence
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, Literal, cast
 
 import msgspec
 
@@ -19,7 +19,6 @@ from podium.workflows.actions import Action, Ask, Effect, Remember
 from podium.workflows.questions import put_to_user
 from podium.workflows.unasked import with_unasked
 
-R = TypeVar("R")
 GateStatus = Literal["pending", "in_progress", "passed", "failed", "skipped"]
 
 
@@ -96,7 +95,7 @@ class Flow:
     def announce(self, name: str, *lines: str) -> None:
         self.news[self.id(name, "news")] = "\n".join(lines)
 
-    def start(self, action: Action[R]) -> R | None:
+    def start[R](self, action: Action[R]) -> R | None:
         """The action's result, or None if it is still due."""
         if action.id not in self.actions:
             self.actions[action.id] = action
@@ -131,29 +130,29 @@ class Flow:
             self.accepted = (*self.accepted, *questions)
         return agreed
 
-    def do(self, action: Action[R]) -> R:
+    def do[R](self, action: Action[R]) -> R:
         result = self.start(action)
         if result is None:
             raise Waiting
         return result
 
-    def remember(self, id: str, returns: type[R], compute: Callable[[], R]) -> R:
+    def remember[R](self, id: str, returns: type[R], compute: Callable[[], R]) -> R:
         """What `compute` gave the first time. It is for values that are too slow to work out in each replay."""
         return self.do(Remember(id=id, returns=returns, compute=compute))
 
-    def all(self, *actions: Action[R]) -> list[R]:
+    def all[R](self, *actions: Action[R]) -> list[R]:
         """Do several actions side by side."""
         for action in actions:
             self.start(action)
         return [self.do(action) for action in actions]
 
-    def attempt(self, *actions: Action[R]) -> list[R | None]:
+    def attempt[R](self, *actions: Action[R]) -> list[R | None]:
         """As `all`, but the run goes on without those that come to nothing, which give None."""
         self.expendable.update(action.id for action in actions)
         results = iter(self.all(*(action for action in actions if action.id not in self.run.given_up)))
         return [None if action.id in self.run.given_up else next(results) for action in actions]
 
-    def strand(self, key: str, work: Callable[["Flow"], R], ticket: str | None = None) -> R | None:
+    def strand[R](self, key: str, work: Callable[[Flow], R], ticket: str | None = None) -> R | None:
         """What `work` gives, or None while it waits. `key` goes into its steps' ids."""
         strand = copy.copy(self)
         strand.key, strand.ticket, strand.board, strand.unsaid = key, ticket, Board(), []

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec import Struct
 
@@ -13,8 +13,6 @@ from podium.workflows.actions import Ask, MatchTests, Site
 from podium.workflows.flow import Flow, GateStatus, Waiting
 from podium.workflows.reports import Plan, Review, Verification
 from podium.workflows.verdict import Proof, Round
-
-R = TypeVar("R")
 
 
 class Panel(Struct, frozen=True):
@@ -51,7 +49,7 @@ class Panel(Struct, frozen=True):
             flow.say("Parallel execution complete. Merging results...")
         return judged(review=review, verification=verification)
 
-    def _start_gate(self, gate: str, ask: Ask[R]) -> R | bool | None:
+    def _start_gate[R](self, gate: str, ask: Ask[R]) -> R | bool | None:
         override = self.flow.run.overrides.get(ask.id)
         result = override.passed if override else self.flow.start(ask)
         self.flow.unsaid.clear()

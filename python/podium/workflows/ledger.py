@@ -18,10 +18,10 @@ _NAME = re.compile(r"[A-Za-z0-9][\w-]{0,39}", re.ASCII)
 
 class Task(Struct):
     step: str
-    member: "Member"
+    member: Member
     text: str
     todo: Ticket | None
-    inputs: list["Task"]
+    inputs: list[Task]
     """The results that it builds on or, for a reviewer, is to criticise."""
     result: str | None = None
     failure: str | None = None

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -19,7 +19,6 @@ from podium.workflows.reports import Implementation
 from podium.workflows.verdict import Feedback, Proof, Round
 from podium.workflows.watch import NO_CHANGE, Watch
 
-R = TypeVar("R")
 STALLS_BEFORE_NEXT_MODEL = 2
 SLOW_CHECK_SECONDS = 300
 
@@ -217,7 +216,7 @@ class Loop:
             self.model_rank += 1
         return self.stalls > STALLS_BEFORE_NEXT_MODEL
 
-    def _ask(self, kind: str, title: str, role: str, returns: type[R], **more: Any) -> Ask[R]:
+    def _ask[R](self, kind: str, title: str, role: str, returns: type[R], **more: Any) -> Ask[R]:
         context = {
             **self.context,
             "plan": self.planned.plan,

@@ -1,7 +1,5 @@
 """Find a project's own files, and the projects in its subfolders."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex

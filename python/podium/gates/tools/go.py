@@ -1,7 +1,5 @@
 """`go test` and `go vet`."""
 
-from __future__ import annotations
-
 import re
 import subprocess
 from collections import defaultdict

@@ -1,21 +1,17 @@
 """JUnit XML: what all its dialects share, and any runner that a check's `junit` setting points to."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+lazy from glob import glob
+lazy from xml.etree.ElementTree import Element, ParseError, parse
 
 from podium.gates.receipt import Case
 from podium.gates.tools.files import relative, sources
 from podium.gates.tools.tool import Launch, Report, Runner, Tool
-
-if TYPE_CHECKING:
-    from xml.etree.ElementTree import Element
 
 _FAILURES = ("failure", "error")
 _RETRIES = ("flakyFailure", "flakyError")
@@ -24,11 +20,9 @@ _NOT_SOURCE = (".xml", ".class", ".o", ".md", ".txt", ".json", ".log")
 
 
 def load(path: Path) -> Element | None:
-    from xml.etree.ElementTree import ParseError, parse
-
     try:
         return parse(path).getroot()
-    except (OSError, ParseError, ValueError, LookupError):
+    except OSError, ParseError, ValueError, LookupError:
         return None
 
 
@@ -46,8 +40,6 @@ def _failures(node: Element) -> list[Element]:
 
 
 def _read(launch: Launch) -> Report | None:
-    from glob import glob
-
     if not launch.check.junit:
         return None
     found = glob(launch.check.junit, root_dir=launch.root, recursive=True, include_hidden=True)  # noqa: PTH207

@@ -1,7 +1,5 @@
 """Read what Rust's test programs print. Stable Rust has no format for machines."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path

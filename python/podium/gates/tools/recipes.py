@@ -1,7 +1,5 @@
 """Make and just."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path

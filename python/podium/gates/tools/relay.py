@@ -3,8 +3,6 @@
 Variables cannot do that: cargo has none for it, and `GOFLAGS=-json` also reaches `go vet`, which then exits with 0.
 """
 
-from __future__ import annotations
-
 import importlib
 import json
 import os
@@ -15,12 +13,11 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import Struct
 
-if TYPE_CHECKING:
-    from podium.gates.tools.tool import Launch
+lazy from podium.gates.tools.tool import Launch
 
 Event = dict[str, Any]
 
@@ -97,5 +94,5 @@ def _parse(raw: bytes) -> Event | str:
     text = raw.decode(errors="replace")
     try:
         return dict(json.loads(text)) if text.startswith('{"') else text
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return text

@@ -1,7 +1,5 @@
 """`cargo test`, `cargo clippy`, and the compiler's errors."""
 
-from __future__ import annotations
-
 import fcntl
 import json
 import os
@@ -171,7 +169,7 @@ def _manifest(text: str) -> object:
             [workspace.get(key) for key in ("exclude", "default-members", "lints")],
             {key: part for key, part in tables.get("lints", {}).items() if key != "workspace"},
         )
-    except (ValueError, TypeError, AttributeError):
+    except ValueError, TypeError, AttributeError:
         return text
 
 

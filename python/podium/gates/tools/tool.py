@@ -1,7 +1,5 @@
 """What Podium has to know about a tool."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
@@ -72,7 +70,7 @@ class Runner(Struct, frozen=True, eq=False):
         """A project's code can print anything, also what only resembles a tool's report."""
         try:
             return self.read(launch)
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        except ValueError, LookupError, TypeError, AttributeError, RecursionError:
             return Report(complete=False)
 
     def runs(self, step: Step) -> bool:

@@ -1,7 +1,5 @@
 """The steps that Podium does not start of its own accord."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

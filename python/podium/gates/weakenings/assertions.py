@@ -1,7 +1,5 @@
 """Read what one function asserts, leaving out whatever cannot fail."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections import Counter

@@ -1,7 +1,5 @@
 """Source text, read just far enough to find where statements and blocks end. Text that is not valid is no error."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cache, cached_property

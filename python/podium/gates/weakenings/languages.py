@@ -3,8 +3,6 @@
 From `opening` on, they see code in which comments are blank and each string is a run of double quotes.
 """
 
-from __future__ import annotations
-
 from msgspec import Struct
 
 _NEVER = "(?!)"

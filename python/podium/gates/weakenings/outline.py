@@ -1,7 +1,5 @@
 """Find the tests of a file, and the helpers beside them."""
 
-from __future__ import annotations
-
 import re
 from functools import cached_property
 from typing import Literal

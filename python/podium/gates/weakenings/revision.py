@@ -1,7 +1,5 @@
 """Follow each test and helper through a change, and say which of them now check less."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping

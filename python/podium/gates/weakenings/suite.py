@@ -1,7 +1,5 @@
 """The tests and helpers of the changed files on one side of a change."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Find the marks, new in a change, that silence a linter, a type checker, coverage or a flaky test."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple

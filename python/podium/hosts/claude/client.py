@@ -11,6 +11,7 @@ from podium.engine.ownership import require_free
 from podium.git.repo import Repo
 from podium.hosts.claude.session import Marker, Session
 from podium.model.events import Owned, Owner, Teams
+lazy from podium.engine.start import start
 
 TEAMS_VARIABLE = "CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS"
 
@@ -44,8 +45,6 @@ def repo_of(marker: Marker) -> Repo:
 
 
 def begin(directory: Path, command: str, arguments: str, session: Session | None) -> tuple[Repo, str]:
-    from podium.engine.start import start  # it loads every tool, which no other hook needs
-
     repo, id = start(directory, command, arguments, teams(), owner_of(session))
     _mark(session, Marker(str(repo.root), str(repo.common), id))
     return repo, id

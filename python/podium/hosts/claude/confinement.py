@@ -27,7 +27,7 @@ class Confinement(NamedTuple):
     """Briefs and check logs, which are inside the project and yet for everyone to read."""
 
     @classmethod
-    def of(cls, marker: Marker | None, step: str | None) -> "Confinement | None":
+    def of(cls, marker: Marker | None, step: str | None) -> Confinement | None:
         if not (marker and step):
             return None
         records = Path(marker.common, "podium")

@@ -89,7 +89,7 @@ def _client_version() -> tuple[int, ...]:
     for program in filter(None, (os.environ.get("CLAUDE_CODE_EXECPATH"), shutil.which("claude"))):
         try:
             done = subprocess.run([program, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=20)
-        except (OSError, subprocess.TimeoutExpired):
+        except OSError, subprocess.TimeoutExpired:
             continue
         if b"Claude Code" in done.stdout:
             return version_in(done.stdout.decode(errors="replace"))

@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 from podium.hosts.claude.payload import EDIT_TOOLS, Agent, Answer, Payload
+lazy from podium.hosts.claude.read_only import only_reads
 
 TOOLS = "^(Agent|Bash|Edit|Write|NotebookEdit|Read|Glob|Grep)$"
 EDITORS = {"loid", "attacker"}
@@ -58,8 +59,6 @@ def _about_role(payload: Payload, agent: Agent) -> str | None:
 
 
 def _about_reading(command: str) -> str | None:
-    from podium.hosts.claude.read_only import only_reads
-
     if only_reads(command):
         return None
     return (

@@ -10,6 +10,12 @@ from podium.hosts.claude.confinement import Confinement
 from podium.hosts.claude.payload import EDIT_TOOLS, Agent, Answer, Payload, step_called
 from podium.hosts.claude.session import Session
 from podium.model.errors import UserError, explained
+lazy from podium.engine.live import opened
+lazy from podium.git.repo import Repo
+lazy from podium.hosts.claude import agent_hooks, arena_guard, client, lead_hooks, usage, waiter
+lazy from podium.hosts.claude.slash import expand
+lazy from podium.model.run import run_of
+lazy from podium.model.text import MARKER
 
 
 def main() -> int:
@@ -28,8 +34,6 @@ def main() -> int:
 
 def _give_up(payload: Payload, session: Session, why: str) -> Answer | None:
     """Letting go of the run shows the message once, and leaves the session free."""
-    from podium.model.text import MARKER
-
     if payload.event == "PreToolUse" and payload.is_podiums and session.is_confined:
         return payload.decide("deny", f"Podium cannot tell where this call belongs: {why}")
     is_claimed = payload.from_lead and MARKER in payload.get("last_assistant_message")
@@ -46,8 +50,6 @@ def _give_up(payload: Payload, session: Session, why: str) -> Answer | None:
 
 def route(payload: Payload, session: Session) -> Answer | None:
     if payload.event == "UserPromptExpansion":
-        from podium.hosts.claude.slash import expand
-
         return expand(payload, session)
     agent = None if payload.from_lead else payload.agent()
     if payload.tool == "SubagentHandback":
@@ -71,14 +73,8 @@ def route(payload: Payload, session: Session) -> Answer | None:
 def _guard_arena(payload: Payload, session: Session, agent: Agent | None) -> Answer | None:
     if not (agent and agent.step and payload.tool in EDIT_TOOLS):
         return None
-    from podium.hosts.claude import arena_guard
-
-    if marker := session.marker():
-        common = Path(marker.common)
-    else:  # a pane is a client of its own
-        from podium.git.repo import Repo
-
-        common = Repo.find(payload.cwd).common
+    marker = session.marker()  # a pane has none, as a client of its own
+    common = Path(marker.common) if marker else Repo.find(payload.cwd).common
     return arena_guard.inspect(payload, agent, common / "podium" / "runs" / agent.step.partition(".")[0])
 
 
@@ -90,11 +86,6 @@ def _confine(payload: Payload, session: Session, agent: Agent | None) -> Answer 
 
 
 def _for_agent(payload: Payload, session: Session, agent: Agent | None) -> Answer | None:
-    from podium.engine.live import opened
-    from podium.git.repo import Repo
-    from podium.hosts.claude import agent_hooks, client, usage
-    from podium.model.run import run_of
-
     marker, step = session.marker(), agent.step if agent else None
     if not (id := run_of(step) if step else marker and marker.run):
         return None
@@ -108,9 +99,6 @@ def _for_lead(payload: Payload, session: Session) -> Answer | None:
     if (payload.event, source) == ("SessionStart", "startup") or (payload.event == "SessionEnd" and source != "clear"):
         session.leave()
         return None
-
-    from podium.engine.live import opened
-    from podium.hosts.claude import client, lead_hooks
 
     marker = session.marker()
     if marker is None:
@@ -133,7 +121,5 @@ def _for_lead(payload: Payload, session: Session) -> Answer | None:
             client.claim(live, session)
         answer = lead_hooks.HANDLERS[payload.event](payload, live, session)
     if answer is None and payload.event == "PostToolBatch":
-        from podium.hosts.claude import waiter
-
         return waiter.wait(payload, live, session)
     return answer

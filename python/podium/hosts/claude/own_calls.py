@@ -9,6 +9,8 @@ from podium.hosts.claude.payload import Answer, Payload
 from podium.hosts.claude.session import Marker, Session
 from podium.hosts.claude.shell_text import PLAIN_JOINT, PLAIN_WORD, simple_commands
 from podium.model.places import INBOX, SCRIPT, launcher
+lazy from podium.engine.live import opened
+lazy from podium.hosts.claude.client import repo_of
 
 _FOR_THE_LEAD = ("team", "tell", "next", "status", "pause", "resume")
 _IN_INBOX = re.compile(rf"{re.escape(INBOX)}/[\w-][\w.-]*")
@@ -37,9 +39,6 @@ def allow(payload: Payload, session: Session) -> Answer | None:
 
 def _lacks_word(marker: Marker | None) -> bool:
     """Whether the run waits for the user, who has not spoken since. The lead must not answer in their place."""
-    from podium.engine.live import opened
-    from podium.hosts.claude.client import repo_of
-
     if not marker:
         return False
     with opened(repo_of(marker), marker.run) as live:

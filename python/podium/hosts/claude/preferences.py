@@ -20,7 +20,7 @@ def read_settings(path: Path) -> dict[str, Any]:
     """Empty if there is no such file. Raises ValueError unless it holds a JSON object."""
     try:
         found = json.loads(path.read_bytes().strip() or "{}")
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return {}
     if not isinstance(found, dict):
         raise ValueError(f"{path} does not hold a JSON object.")
@@ -35,7 +35,7 @@ class Preferences:
         for path in reversed(settings_files(project)):
             try:
                 self.files[path] = read_settings(path)
-            except (OSError, ValueError):
+            except OSError, ValueError:
                 self.broken.append(path)
 
     def all(self, *keys: str) -> dict[Path, Any]:

@@ -26,7 +26,7 @@ class Session:
         self._panes, self._past, self._confined = (data_home() / x / str(pid) for x in ("panes", "past", "confined"))
 
     @classmethod
-    def current(cls, id: str | None = None) -> "Session | None":
+    def current(cls, id: str | None = None) -> Session | None:
         """The client that this process belongs to, as a hook or through its Bash tool."""
         pid, id = os.environ.get("CLAUDE_PID", ""), id or os.environ.get("CLAUDE_CODE_SESSION_ID")
         return cls(int(pid), id) if pid.isdecimal() and id else None
@@ -89,7 +89,7 @@ def _read(path: Path) -> Marker | None:
         return Marker(*map(os.fspath, json.loads(path.read_bytes())))
     except FileNotFoundError:
         return None
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise UserError(f"The session's marker {path} is damaged. The run itself is not harmed.") from None
 
 

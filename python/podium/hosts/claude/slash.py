@@ -13,6 +13,9 @@ from podium.hosts.claude.session import Session
 from podium.model.errors import UserError, explained
 from podium.model.places import launcher
 from podium.model.text import count, inert, line
+lazy from podium.hosts.claude import doctor
+lazy from podium.views.markdown import markdown
+lazy from podium.views.status_page import describe
 
 USAGE = "/podium status|resume|cancel|report|doctor, and then a run's id such as r3 if you mean another"
 REPORT_LINES = 60
@@ -43,8 +46,6 @@ def _manage(payload: Payload, session: Session, arguments: str) -> Answer:
         raise UserError(f"Podium does not understand {line(arguments, 40)!r}. Usage: {USAGE}")
     action, id = found["action"] or "status", found["run"]
     if action == "doctor":
-        from podium.hosts.claude import doctor
-
         return _without_the_model(doctor.render(doctor.examine(payload.cwd, in_hook=True)))
     if action == "resume":
         return _resume(payload, session, id, found["words"])
@@ -55,14 +56,10 @@ def _manage(payload: Payload, session: Session, arguments: str) -> Answer:
 
 
 def _status(live: Live) -> str:
-    from podium.views.status_page import describe
-
     return describe(live)
 
 
 def _report(live: Live) -> str:
-    from podium.views.markdown import markdown
-
     text = inert(markdown(live)).strip()
     start = "\n".join(text[:REPORT_CHARACTERS].split("\n")[:REPORT_LINES])
     if start == text:

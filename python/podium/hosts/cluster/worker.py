@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import distributed
 import msgspec
@@ -19,7 +19,6 @@ from podium.hosts.headless.jobs import Job, Outcome, Wire
 from podium.model.locks import locked
 from podium.model.text import some
 
-T = TypeVar("T")
 Perform = Callable[[Job, Wire], Outcome]
 MOST_STRAYS = 200
 
@@ -91,5 +90,5 @@ def _moved(content: bytes, places: Mapping[str, str]) -> bytes:
     return content
 
 
-def _with_paths(value: T, places: Mapping[str, str]) -> T:
+def _with_paths[T](value: T, places: Mapping[str, str]) -> T:
     return msgspec.json.decode(_moved(msgspec.json.encode(value), places), type=type(value))

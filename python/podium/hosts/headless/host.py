@@ -22,6 +22,7 @@ from podium.model.errors import UserError
 from podium.model.events import Granted, Owned, Owner, Teams, Terms
 from podium.model.locks import locked
 from podium.model.settings import Settings
+lazy from podium.hosts.cluster.executor import Cluster
 
 FEWEST_AT_ONCE = 8
 
@@ -60,8 +61,6 @@ def _executor(repo: Repo, workflow: str, settings: Settings, terms: Terms) -> Ab
         return ThreadPoolExecutor(_width(settings))
     if workflow != "backlog":
         raise UserError("Only a backlog runs on a cluster. Leave out --scheduler.")
-    from podium.hosts.cluster.executor import Cluster
-
     return Cluster(terms.scheduler, repo, settings, _width(settings))
 
 

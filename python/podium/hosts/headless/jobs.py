@@ -18,6 +18,7 @@ from podium.gates import output, process
 from podium.model.checks import Assessment
 from podium.model.events import Conversed, Delayed, Spent
 from podium.model.places import PLUGIN_ROOT, SCRIPT
+lazy from podium.hosts.headless import sitting
 
 POLL_SECONDS = 0.05
 CHECK = "<podium-check-command>"
@@ -95,8 +96,6 @@ def perform(job: Job, wire: Wire) -> Outcome:
             if order.site.last.tree == order.site.base.tree:
                 return Outcome(failure=Failure(problem.detail, "machine"))
             agent = replace(agent, sequel=f"{agent.sequel}\nThis checkout lacks its dependencies. {problem.detail}")
-    from podium.hosts.headless import sitting
-
     return sitting.play(job, agent, _command(_written(job.step, order)), wire)
 
 

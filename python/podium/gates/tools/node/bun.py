@@ -1,18 +1,13 @@
 """`bun test`, which loads no preload but takes options from a variable."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
+lazy from xml.etree.ElementTree import Element
 
 from podium.gates.receipt import Case
 from podium.gates.tools import junit
 from podium.gates.tools.node.preload import calling
 from podium.gates.tools.tool import Launch, Report, Runner, Tool, adding
-
-if TYPE_CHECKING:
-    from xml.etree.ElementTree import Element
 
 _COMMAND = calling("bun test")
 

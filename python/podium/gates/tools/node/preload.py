@@ -1,7 +1,5 @@
 """Podium's side of `preload.cjs`, which has a tool write a report however deep in a script it is started."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """The test runners, the linter and the type checker. `preload.cjs` holds the options that each is given."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 

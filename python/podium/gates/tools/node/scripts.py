@@ -1,7 +1,5 @@
 """The checks that a `package.json` declares or implies."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
@@ -142,7 +140,7 @@ def _implied(root: Path, declared: list[Check]) -> list[Check]:
 def _fields(package: str) -> dict[str, Any]:
     try:
         return dict(json.loads(package).items())
-    except (ValueError, AttributeError):
+    except ValueError, AttributeError:
         return {}
 
 

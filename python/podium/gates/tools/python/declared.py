@@ -1,12 +1,12 @@
 """Find how a project itself calls a tool: in tox's settings, its Makefile or its workflows."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
+
+lazy import yaml
 
 from podium.gates import makefiles, shell
 from podium.gates.shell import Step, text_of
@@ -45,9 +45,7 @@ def calls_in(source: str, program: str, text: str) -> list[Step]:
 
 
 @lru_cache(8)
-def yaml(text: str) -> Any:
-    import yaml
-
+def from_yaml(text: str) -> Any:
     try:
         return yaml.safe_load(text)
     except yaml.YAMLError:
@@ -72,7 +70,7 @@ def _from_make(text: str) -> list[Step]:
 def _from_workflow(text: str) -> list[Step]:
     if "working-directory" in text:
         return []
-    steps = [step for job in items(at(yaml(text), "jobs")) for step in items(at(job, "steps"))]
+    steps = [step for job in items(at(from_yaml(text), "jobs")) for step in items(at(job, "steps"))]
     return [found for step in steps for found in _from_script(str(at(step, "run") or ""))]
 
 

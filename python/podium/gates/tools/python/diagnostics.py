@@ -3,8 +3,6 @@
 Each is asked for JSON where it has that. Inside a script no option reaches it, so its usual lines are read too.
 """
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Sequence
@@ -61,7 +59,7 @@ def pyright(launch: Launch) -> Report | None:
             for item in json.loads(match[0])["generalDiagnostics"]
             if item["severity"] in failing
         ]
-    except (ValueError, KeyError):
+    except ValueError, KeyError:
         return None
     return _report(launch, found, launch.output.replace(match[0], ""))
 
@@ -78,7 +76,7 @@ def _json_lines(text: str, mark: str, one: Callable[[Any], Diagnostic | None]) -
             if line.startswith("{") and mark in line:
                 found.append(one(json.loads(line)))
                 continue
-        except (ValueError, KeyError):
+        except ValueError, KeyError:
             pass
         rest.append(line)
     return [item for item in found if item], "\n".join(rest)

@@ -1,7 +1,5 @@
 """Which folders are Python projects, and how far a call of pytest reaches."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable

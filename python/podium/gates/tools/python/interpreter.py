@@ -3,8 +3,6 @@
 `uv run`, `poetry run` and tox would each create an environment where there is none, so Podium uses none of them.
 """
 
-from __future__ import annotations
-
 import os
 import re
 import shlex

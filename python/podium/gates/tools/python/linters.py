@@ -1,7 +1,5 @@
 """Linters and type checkers: where a project declares each, and on which paths it runs."""
 
-from __future__ import annotations
-
 import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence

@@ -1,14 +1,12 @@
 """Read a tool's hooks in pre-commit's settings."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
-from podium.gates.tools.python.declared import items, yaml
+from podium.gates.tools.python.declared import from_yaml, items
 from podium.gates.tools.python.interpreter import VIRTUAL_ENVIRONMENTS
 from podium.gates.tools.python.sections import at
 
@@ -43,7 +41,7 @@ class Hook(Struct, frozen=True):
 
 
 def hooks(ids: Sequence[str], text: str) -> list[Hook]:
-    settings = yaml(text) if any(name in text for name in ids) else {}
+    settings = from_yaml(text) if any(name in text for name in ids) else {}
     return [
         Hook(
             [str(word) for word in items(hook.get("args"))],

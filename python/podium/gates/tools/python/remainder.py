@@ -1,7 +1,5 @@
 """Find the tests that are left over when a target gives pytest only some paths."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex

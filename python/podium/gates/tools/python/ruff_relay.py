@@ -1,7 +1,5 @@
 """Keep `ruff check` from fixing inside a script. No variable overrules `fix = true` in its settings."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from pathlib import Path

@@ -1,14 +1,12 @@
 """pytest and unittest. Both report through `probe/`, which Python loads as it starts."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
 import shlex
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+lazy from xml.etree.ElementTree import Element
 
 from podium.gates.receipt import Case
 from podium.gates.tools import junit
@@ -16,9 +14,6 @@ from podium.gates.tools.python import steering
 from podium.gates.tools.python.interpreter import starting
 from podium.gates.tools.python.sections import Part, at, sections, tables, toml
 from podium.gates.tools.tool import Launch, Report, Runner, Tool, adding
-
-if TYPE_CHECKING:
-    from xml.etree.ElementTree import Element
 
 _PROBE = Path(__file__).with_name("probe")
 _PYTEST, _UNITTEST = starting(r"py\.?test"), starting("unittest")

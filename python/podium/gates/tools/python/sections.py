@@ -1,12 +1,11 @@
 """Read parts of TOML and INI files."""
 
-from __future__ import annotations
-
 import tomllib
 from collections.abc import Callable
 from fnmatch import fnmatch
 from functools import lru_cache
 from typing import Any
+lazy import configparser
 
 Part = Callable[[str], object]
 
@@ -21,8 +20,6 @@ def toml(text: str) -> dict[str, Any]:
 
 @lru_cache(8)
 def ini(text: str) -> dict[str, dict[str, str]]:
-    import configparser
-
     parser = configparser.RawConfigParser(strict=False)
     try:
         parser.read_string(text)

@@ -1,7 +1,5 @@
 """Pick out the Python code that can choose tests or change their outcomes. Ordinary code and fixtures cannot."""
 
-from __future__ import annotations
-
 import ast
 import re
 
@@ -29,7 +27,7 @@ def _steering(text: str, pattern: re.Pattern[str]) -> list[str]:
         return []
     try:
         statements = ast.parse(text).body
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return [text]
     kept = [statement for statement in statements if pattern.search(_without_text(statement))]
     definitions = {statement: _defined(statement) for statement in statements}

@@ -1,7 +1,5 @@
 """Find the commands that run a project's tests."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex

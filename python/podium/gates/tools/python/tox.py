@@ -1,7 +1,5 @@
 """Read the commands in tox's settings."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Mapping

@@ -3,19 +3,23 @@
 import json
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from podium.engine import intake
 from podium.engine.backlog_file import tickets_of
 from podium.gates import makefiles, settings_file, shell
 from podium.gates.tools import RUNNERS, libtest
 from podium.gates.tools.tool import Launch
 from podium.model.checks import Check
 from podium.model.errors import UserError
+from podium.workflows.reports import Review
 from support.backlog import cheap
 
 LONG = 100_000
 DEEP = "[" * 5000
+BEYOND_THE_STACK = "[" * 1_000_000
 HUGE = "1" * 5000
 GO_EVENTS = "relay/go-test.1.ended"
 
@@ -79,15 +83,22 @@ def test_a_repetitive_backlog_is_read_quickly(quick, tmp_path, name, text):
         no_output=(GO_EVENTS, '{"Package": "p", "Action": "output"}'),
         huge_line=(GO_EVENTS, f"a.go:{HUGE}: bad"),
         wrong_type=("output", '{"file": "a", "code": "", "message": "", "line": {}, "hint": 0}'),
-        deep=("output", f'{{"noqa_row": {DEEP}'),
+        deep=("output", f'{{"noqa_row": {BEYOND_THE_STACK}'),
     ),
 )
 def test_output_that_only_resembles_a_report_is_incomplete(tmp_path, name, text):
     assert {report.complete for report in reports(tmp_path, name, text)} == {False}
 
 
+@pytest.mark.parametrize("depth", [5000, 30_000, 45_000, 100_000])
+def test_a_deeply_nested_report_is_refused(depth):
+    ask = SimpleNamespace(returns=Review)
+    with pytest.raises(intake.InvalidReport):
+        intake.parse('{"a":' * depth + "1" + "}" * depth, ask)
+
+
 def test_an_unreadable_report_is_no_pass(slug, driver):
-    slug.write({"odd": f'{{"noqa_row": {DEEP}\n'})
+    slug.write({"odd": f'{{"noqa_row": {BEYOND_THE_STACK}\n'})
     cheap(slug, checks={"test": "true", "lint": "cat odd"})
     result = driver.podium("check")
     assert result.exit_code != 0

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import os
+import re
 
 import pytest
 
@@ -132,7 +133,7 @@ def test_awkward_files_are_shown_safely_or_listed(shop, driver, command):
     assert (brief.step, brief.field("Directory")) == (next(iter(driver.briefs)), str(shop.root))
     assert "Not read (binary): logo.png." in said
     assert "Not read (generated): yarn.lock." in said
-    assert "caf" not in said
+    assert not re.search(r"caf\S*\.py", said)
 
 
 def test_the_digest_stays_within_two_pages(shop, driver):

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from podium.engine import brief_size
 from podium.engine.live import Live
-from podium.git import diff
 from podium.git.repo import Repo
 from podium.model.places import launcher
 from podium.workflows.actions import Ask, Step
-lazy from podium.engine import templates
+lazy from podium.engine import brief_size, templates
 lazy from podium.gates.store import Store
+lazy from podium.git import diff
 
 MAX_DIFF_CHARACTERS = 40_000
 

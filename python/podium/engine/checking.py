@@ -20,8 +20,7 @@ from podium.model.events import Began
 from podium.model.locks import locked
 from podium.model.run import run_of
 from podium.model.settings import Settings
-from podium.workflows.actions import Ask, RunChecks, Site, Step
-from podium.workflows.loop import SLOW_CHECK_SECONDS
+from podium.workflows.actions import SLOW_CHECK_SECONDS, Ask, RunChecks, Site, Step
 lazy from podium.engine import set_up
 
 

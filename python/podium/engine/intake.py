@@ -40,9 +40,12 @@ def parse[R](message: str, ask: Ask[R]) -> R:
 
 def fitted[R](data: dict[str, Any], returns: type[R]) -> R:
     try:
-        return msgspec.json.decode(json.dumps(data), type=returns)
-    except msgspec.DecodeError as error:
-        raise InvalidReport(_faults(data, returns) or line(str(error))) from None
+        try:
+            return msgspec.json.decode(json.dumps(data), type=returns)
+        except msgspec.DecodeError as error:
+            raise InvalidReport(_faults(data, returns) or line(str(error))) from None
+    except RecursionError:  # writing JSON takes more of the stack than reading it
+        raise InvalidReport("The JSON is nested too deeply.") from None
 
 
 def tidied(fields: dict[str, Any]) -> dict[str, Any]:

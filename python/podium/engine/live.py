@@ -2,15 +2,14 @@
 
 import shlex
 import time
-import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+lazy import traceback
 
 import msgspec
 
-from podium.engine import answers, intake, worktrees
 from podium.engine.journal import Journal
 from podium.engine.state_file import StateFile
 from podium.git.repo import Repo
@@ -21,7 +20,7 @@ from podium.model.text import line, some
 from podium.workflows import catalog
 from podium.workflows.actions import Ask, Effect, Hold, Step
 from podium.workflows.flow import Flow
-lazy from podium.engine import effects
+lazy from podium.engine import answers, effects, intake, worktrees
 lazy from podium.workflows.overview import overview_of
 
 CORRECTIONS = 2

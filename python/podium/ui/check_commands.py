@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from podium.engine import checking
 from podium.git.repo import Repo
-from podium.git.worktree import merge_base
 from podium.model.text import line
-from podium.ui import check_terminal, check_view
+lazy from podium.engine import checking
 lazy from podium.gates.standalone import check_tree
+lazy from podium.git.worktree import merge_base
+lazy from podium.ui import check_terminal, check_view
 
 
 @click.command()

@@ -10,9 +10,9 @@ import click
 
 from podium.model.errors import UserError, explained
 from podium.ui.install_command import version_option
-from podium.ui.terminal import is_rich
 lazy from podium.demo.show import show
 lazy from podium.hosts.claude.doctor import examine, render
+lazy from podium.ui.terminal import is_rich
 
 _MODULES = (
     "run_commands",

@@ -1,26 +1,26 @@
 """`podium run`, and the part of `podium resume` that goes on without a lead."""
 
-import importlib.util
-import math
 import os
 import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
+lazy import importlib.util
 lazy import logging
+lazy import math
 
 import click
 
-from podium.engine import commands
 from podium.engine.live import Live, opened
-from podium.engine.offer import offer
 from podium.hosts.headless.options import Options
 from podium.model.errors import UserError
 from podium.model.events import Terms
 from podium.model.places import SCRIPT
 from podium.model.text import line
 from podium.ui.inbox import TaskCommand, file_option, text_of
+lazy from podium.engine import commands
+lazy from podium.engine.offer import offer
 lazy from podium.hosts.headless import host
 lazy from podium.hosts.headless.driver import Show
 lazy from podium.ui.progress import progress

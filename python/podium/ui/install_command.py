@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import click
 
-from podium.hosts.claude import registration
 from podium.model.places import PLUGIN_ROOT, launcher, version
 from podium.model.text import inert
+lazy from podium.hosts.claude import registration
 
 
 @click.command()

@@ -9,11 +9,9 @@ from typing import Any
 
 import click
 
-from podium.engine import briefs, state_file, state_view
-from podium.engine.intake import InvalidReport
+from podium.engine import state_file, state_view
 from podium.engine.journal import Journal
 from podium.engine.live import Live, opened
-from podium.engine.ownership import is_interrupted
 from podium.git.repo import Repo
 from podium.hosts.claude import client, orders
 from podium.hosts.claude.session import Session
@@ -22,6 +20,9 @@ from podium.model.run import run_of
 from podium.ui.headless_command import go_on, headless_options
 from podium.ui.inbox import TaskCommand, file_option, text_of
 from podium.workflows.actions import Ask
+lazy from podium.engine import briefs
+lazy from podium.engine.intake import InvalidReport
+lazy from podium.engine.ownership import is_interrupted
 lazy from podium.views.status_page import describe
 
 STATE_FILES = (".claude/team-orchestration.local.md", ".claude/orchestration.local.md")

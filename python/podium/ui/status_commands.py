@@ -1,11 +1,11 @@
 """`podium status` and `podium runs`. Other commands load this module too, so the views are imported late."""
 
-import shutil
 import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+lazy import shutil
 
 import click
 import msgspec

@@ -8,6 +8,8 @@ from msgspec import Struct
 from podium.model.checks import Assessment, Check
 from podium.model.snapshot import Snapshot
 
+SLOW_CHECK_SECONDS = 300
+
 TestOutcome = Literal["passed", "passed before", "failed", "skipped"] | None
 ConflictKind = Literal["marked", "unmarked", "gone there", "gone here"]
 

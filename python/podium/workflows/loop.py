@@ -11,7 +11,7 @@ from podium.model.snapshot import Snapshot
 from podium.model.text import line, some
 from podium.model.work import Finding, blocking
 from podium.workflows import conflicts, judging, narration, recording, verdict
-from podium.workflows.actions import Ask, Hold, Observation, Site
+from podium.workflows.actions import SLOW_CHECK_SECONDS, Ask, Hold, Observation, Site
 from podium.workflows.flow import Flow, Stuck, Waiting
 from podium.workflows.outcome import Outcome
 from podium.workflows.planning import Planned, approved, revised
@@ -20,7 +20,6 @@ from podium.workflows.verdict import Feedback, Proof, Round
 from podium.workflows.watch import NO_CHANGE, Watch
 
 STALLS_BEFORE_NEXT_MODEL = 2
-SLOW_CHECK_SECONDS = 300
 
 CLASH = "This passed on its own, and fails now that the change is merged with tickets that have landed since."
 

@@ -9,6 +9,8 @@ mkdir -p "$1"
 cp "$pins/package.json" "$pins/package-lock.json" "$1"
 cd "$1"
 npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
-# This moves bun's program into place from the package for this platform.
-(cd node_modules/bun && node install.js)
+# These move each program into place from the package for this platform.
+for tool in bun pnpm; do
+    (cd "node_modules/$tool" && node install.js)
+done
 echo "$stamp" >stamp

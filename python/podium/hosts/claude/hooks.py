@@ -6,13 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from podium.hosts.claude import guard, own_calls
-from podium.hosts.claude.confinement import Confinement
 from podium.hosts.claude.payload import EDIT_TOOLS, Agent, Answer, Payload, step_called
 from podium.hosts.claude.session import Session
 from podium.model.errors import UserError, explained
 lazy from podium.engine.live import opened
 lazy from podium.git.repo import Repo
 lazy from podium.hosts.claude import agent_hooks, arena_guard, client, lead_hooks, usage, waiter
+lazy from podium.hosts.claude.confinement import Confinement
 lazy from podium.hosts.claude.slash import expand
 lazy from podium.model.run import run_of
 lazy from podium.model.text import MARKER

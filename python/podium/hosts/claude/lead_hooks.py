@@ -5,8 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from podium.engine import briefs
-from podium.engine.intake import InvalidReport
 from podium.engine.live import Live
 from podium.hosts.claude import access, agent_hooks, client, orders
 from podium.hosts.claude.payload import Answer, Payload, step_called, step_described, text_of
@@ -15,6 +13,8 @@ from podium.model import events as e
 from podium.model.places import launcher
 from podium.model.text import MARKER, line, some
 from podium.workflows.actions import Ask
+lazy from podium.engine import briefs
+lazy from podium.engine.intake import InvalidReport
 
 NUDGES = 3
 _NOTICE = re.compile(r'<task-id>(\S+?)</task-id>(?:.*?<status>(\w+)</status>)?|<agent-message from="(\S+?)"', re.DOTALL)

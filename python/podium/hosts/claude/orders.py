@@ -4,15 +4,14 @@ import json
 import re
 from typing import Any
 
-from podium.engine import briefs
 from podium.engine.live import Live
-from podium.engine.offer import offer, unheard
-from podium.hosts.claude import access, client
-from podium.hosts.claude.guard import EDITORS
 from podium.model.events import Announced, Launched
 from podium.model.text import line
-from podium.workflows.actions import Ask, RunChecks, Step
-from podium.workflows.loop import SLOW_CHECK_SECONDS
+from podium.workflows.actions import SLOW_CHECK_SECONDS, Ask, RunChecks, Step
+lazy from podium.engine import briefs
+lazy from podium.engine.offer import offer, unheard
+lazy from podium.hosts.claude import access, client
+lazy from podium.hosts.claude.guard import EDITORS
 
 Order = dict[str, Any]
 FOREGROUND_MS = 2 * SLOW_CHECK_SECONDS * 1000

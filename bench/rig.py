@@ -15,7 +15,8 @@ from support.stage import Stage
 
 @contextmanager
 def staged(files: Mapping[str, str] = sample.FILES, kind: type[Stage] = Stage) -> Iterator[Stage]:
-    with tempfile.TemporaryDirectory(prefix="podium-bench-") as scratch:
+    # An interactive client writes to its home as it exits, which is after its terminal has closed.
+    with tempfile.TemporaryDirectory(prefix="podium-bench-", ignore_cleanup_errors=True) as scratch:
         project, home = Project(Path(scratch, "project")), Path(scratch, "home")
         project.commit(dict(files))
         home.mkdir()

@@ -72,6 +72,10 @@ def test_a_folder_or_two_files_are_refused(project, argument, why):
         tickets_of(argument, project)
 
 
+def test_a_list_saved_from_a_terminal_loses_no_coloured_ticket():
+    assert read("b.md", "\x1b[32m- [ ] One\x1b[0m\n- [ ] Two\n") == read("b.md", "- [ ] One\n- [ ] Two\n")
+
+
 def test_the_three_formats_give_the_same_tickets():
     api = {"id": "api", "title": "Serve", "description": "Fast.", "acceptance": "200", "files": "a.py, b/*"}
     data = [{"title": "Old", "id": "old", "status": "Done"}, "Store", api | {"dependsOn": ["old", "t2"], "priority": 1}]

@@ -78,8 +78,8 @@ def _entry(node: Node) -> Entry:
                 why = "Podium would lose what it says. Use `depends_on` or `acceptance`, in one flat list of tickets."
                 raise _at(key, f"`{line(key.value, 60)}` is not a field, and {why}")
     if not entry.title and not entry.done:
-        keys = line(", ".join(key.value for key, _ in pairs if field_of(key.value) != "title")) or "nothing"
-        raise _at(node, f"the ticket with {keys} has no title. Add `title`, and quote one that holds `: `.")
+        keys = line(", ".join(key.value for key, _ in pairs if field_of(key.value) != "title")) or "{}"
+        raise _at(node, f"the ticket with `{keys}` has no title. Add `title`, and quote one that holds `: `.")
     return entry
 
 

@@ -60,7 +60,6 @@ def _path(name: str, directory: Path) -> Path:
 
 
 def _entries(path: Path) -> list[Entry]:
-    # The parsers are slow to import, and hooks seldom get this far.
     content, suffix = _content(path), path.suffix.lower()
     if suffix and suffix not in _SUFFIXES:
         raise Refusal(f"a backlog is a YAML, JSON or Markdown file, and its name ends in {', '.join(_SUFFIXES)}.")

@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from msgspec import Struct
 
 from podium.engine.backlog_entries import Entry, Refusal, field_of, is_closed, refuse_typo
-from podium.model.text import inert
+from podium.model.text import inert, uncoloured
 
 _FRONT_MATTER = re.compile(r"---\n\w+:.*\n(?:(?!.*\[[ xX]?\]).*\n)*?---\n")
 _ITEM = re.compile(
@@ -46,7 +46,7 @@ class _Line(Struct, frozen=True):
 
 
 def from_markdown(content: bytes) -> list[Entry]:
-    text = re.sub(r"\r\n?", "\n", content.decode("utf-8-sig"))
+    text = re.sub(r"\r\n?", "\n", uncoloured(content.decode("utf-8-sig")))
     lines = list(_lines(text.replace("\N{NO-BREAK SPACE}", " ")))
     has_boxes = any(line.box is not None for line in lines)
     entries, at, under_done = [], 0, False

@@ -5,7 +5,8 @@ import re
 import tempfile
 from collections.abc import Mapping
 
-_ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
+from podium.model.text import uncoloured
+
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _SECRET_NAME = re.compile(r"(?i)TOKEN|SECRET|PASSW|CREDENTIAL|APIKEY|(?:^|_)(?:KEY|PASS|AUTH|PAT|DSN)(?:_|$)")
 _URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
@@ -24,7 +25,7 @@ _MOST_NUMBERS = 100
 
 
 def plain(text: str) -> str:
-    return _CONTROLS.sub("", _ESCAPES.sub("", text))
+    return _CONTROLS.sub("", uncoloured(text))
 
 
 def secrets_in(environment: Mapping[str, str]) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 
 MARKER = "<orchestration-complete>TASK VERIFIED</orchestration-complete>"
 
+_ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _UNSEEN = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e01ef]"
@@ -16,6 +17,11 @@ _OUR_TAGS = re.compile(r"<(?=/?(?:orchestration-complete|podium-next))", re.IGNO
 def inert(text: str) -> str:
     """Text that can neither drive a terminal nor pass for one of Podium's tags."""
     return _OUR_TAGS.sub("&lt;", _CONTROLS.sub("", text))
+
+
+def uncoloured(text: str) -> str:
+    """Without a terminal's escape sequences, of which `inert` would leave the printable part."""
+    return _ESCAPES.sub("", text)
 
 
 def visible(text: str) -> str:

@@ -1,5 +1,6 @@
 """Nothing unsaved goes with a worktree, whether its ticket has landed or the user runs `podium clean`."""
 
+import os
 import shlex
 import shutil
 import subprocess
@@ -8,6 +9,7 @@ import pytest
 
 from support.backlog import cheap, log, loid, module, play, run, start, ticket, worktrees
 from support.driver import Driver
+from support.night import PODIUM
 from support.project import Project
 
 
@@ -40,6 +42,17 @@ def left(ignoring, driver):
 
 def test_a_project_with_no_runs_has_nothing_to_clean(driver):
     assert clean(driver) == "Nothing to clean.\n"
+
+
+def test_a_worktree_that_cannot_be_read_is_not_taken_for_a_deleted_one(slug, left):
+    as_user = ["unshare", "--map-user=1000"] if os.geteuid() == 0 else []
+    if subprocess.run([*as_user, "true"]).returncode:
+        pytest.skip("Root reads everything, and this machine allows no user namespace.")
+    left.parent.chmod(0)
+    done = subprocess.run([*as_user, *PODIUM, "clean"], cwd=slug.root, capture_output=True, text=True)
+    left.parent.chmod(0o755)
+    git(left, "status")
+    assert "Permission denied" in done.stdout + done.stderr
 
 
 def test_what_set_up_made_goes_with_the_worktree_and_the_users_own_worktrees_stay(slug, driver, left, tmp_path):

@@ -89,6 +89,16 @@ def test_an_editable_install_that_redirects_by_code_imports_the_checkout(project
     assert_independent(project, root, ".venv/bin/pytest", "lib/shop/core.py", GOOD, BROKEN)
 
 
+def test_a_package_that_hooks_pythons_start_does_so_in_the_checkout(project, cut):
+    shop(project)
+    site = install(project, project.root / ".venv")
+    (site / "hook.start").write_text("hook:go\n")
+    (site / "hook.py").write_text("def go():\n    print('hooked')\n")
+    root = cut()
+    assert provision(root, project.root, Settings(), print) is None
+    assert "hooked" in sh(root, ".venv/bin/python", "-c", "")
+
+
 def test_a_checkout_of_a_checkout_imports_its_own_code(project, cut, tmp_path, monkeypatch):
     shop(project)
     install(project, tmp_path / "outside")

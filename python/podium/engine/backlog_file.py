@@ -1,6 +1,5 @@
 """A backlog's file of tickets, and whether an argument names one."""
 
-import os.path
 import re
 from pathlib import Path
 
@@ -32,8 +31,7 @@ def tickets_of(argument: str, directory: Path) -> tuple[Ticket, ...]:
 
 def _file_name(argument: str, directory: Path) -> str | None:
     def exists(name: str) -> bool:
-        # Unlike Path's, this takes a goal that is too long for a file's name.
-        return bool(name) and os.path.lexists(_path(name, directory))
+        return bool(name) and _path(name, directory).exists(follow_symlinks=False)
 
     quoted = _QUOTED.fullmatch(argument)
     typed = quoted[1].strip() if quoted else argument
@@ -50,7 +48,7 @@ def _file_name(argument: str, directory: Path) -> str | None:
     first, last = words[0].removeprefix("@"), words[-1].removeprefix("@")
     if first.lower().endswith(_SUFFIXES):
         return first if words[0].startswith("@") and not exists(first) else None
-    starts_as_path = (argument.startswith(("@", "~")) or "/" in first) and not os.path.isfile(_path(first, directory))  # noqa: PTH113
+    starts_as_path = (argument.startswith(("@", "~")) or "/" in first) and not _path(first, directory).is_file()
     return name if name.lower().endswith(_SUFFIXES) and (starts_as_path or quoted) and not exists(last) else None
 
 
@@ -73,7 +71,7 @@ def _entries(path: Path) -> list[Entry]:
 
 
 def _content(path: Path) -> bytes:
-    if not os.path.exists(path):  # noqa: PTH110
+    if not path.exists():
         raise Refusal(f"there is no such file in {line(str(path.parent))}. A goal takes a few words, without quotes.")
     if not path.is_file():
         raise Refusal("this is not a file. Name a file of tickets, or give a goal in a few words.")

@@ -10,6 +10,7 @@ import msgspec
 
 from podium.model.errors import UserError
 from podium.model.events import AnyEvent, Ended, Started
+from podium.model.places import is_there
 from podium.model.run import Run
 from podium.model.text import line
 
@@ -87,7 +88,7 @@ class Journal:
         raise UserError("There is no run in this checkout. Start one with /team-orchestrate <task>.")
 
     def _select(self, query: str, *values: object) -> list[Any]:
-        if not self.path.exists():
+        if not is_there(self.path):
             return []
         with self._connect(write=False) as db:
             if not _version(db) and self._last_folder():

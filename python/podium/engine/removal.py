@@ -8,6 +8,7 @@ from podium.git import branch, linked, snapshot
 from podium.git.names import readable
 from podium.git.repo import Repo
 from podium.git.survey import split
+from podium.model.places import is_there
 
 
 def unsaved(worktree: Repo, run: str) -> list[str]:
@@ -26,14 +27,14 @@ def unsaved(worktree: Repo, run: str) -> list[str]:
 
 
 def _is_in_submodule(root: Path, path: str) -> bool:
-    return any((root / folder / ".git").exists() for folder in Path(path).parents[:-1])
+    return any(is_there(root / folder / ".git") for folder in Path(path).parents[:-1])
 
 
 def remove_if_saved(repo: Repo, run: str, path: Path) -> list[str]:
     """Gives what keeps it."""
     if linked.is_locked(repo, path):
         return ["a lock (`git worktree lock`)"]
-    if path.exists():
+    if is_there(path):
         if not (path / ".git").exists():
             return ["files that git no longer follows"]
         if kept := unsaved(Repo(path, repo.common), run):

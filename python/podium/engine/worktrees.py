@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from podium.model.places import worktrees_home
+from podium.model.places import is_there, worktrees_home
 from podium.model.run import Run
 from podium.workflows.actions import Action, Site
 lazy from podium.gates.output import digest
@@ -31,7 +31,7 @@ def run_at(root: Path) -> str | None:
 def loss(action: Action[Any]) -> str | None:
     """Why the action cannot be done, if somebody has deleted the worktree that it needs."""
     site: Site | None = getattr(action, "site", None)
-    if not site or not site.isolated or Path(site.directory, ".git").exists():
+    if not site or not site.isolated or is_there(Path(site.directory, ".git")):
         return None
     old, new = site.base.tree[:12], site.last.tree[:12]
     return "Its worktree was deleted." + (f" `git diff {old} {new}` shows the work so far." if old != new else "")

@@ -1,7 +1,4 @@
-"""Run checks in a work tree, and see what they do to its files.
-
-Hooks import this module, so what only running a check needs is imported where it is used.
-"""
+"""Run checks in a work tree, and see what they do to its files."""
 
 import os
 from collections.abc import Callable, Sequence

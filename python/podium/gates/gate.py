@@ -1,7 +1,4 @@
-"""Check a work tree, keep the receipt, and set it against the base's.
-
-Hooks import this module for `recall`, so what only running a check needs is imported where it is used.
-"""
+"""Check a work tree, keep the receipt, and set it against the base's."""
 
 from collections.abc import Iterable
 

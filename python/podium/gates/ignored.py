@@ -17,7 +17,7 @@ from podium.git.survey import ignored_entries
 _INSTALLED = {"__pycache__", "site-packages", "vendor"}
 _MOST_FOLDERS = 5_000
 _IMPORT = re.compile(
-    r"(?m)^[ \t]*(?:(?:from \S+ )?import (?:\([^)]*\)|[\w., ]+(?=#|$))|from \S+ import .*"
+    r"(?m)^[ \t]*(?:lazy +)?(?:(?:from \S+ )?import (?:\([^)]*\)|[\w., ]+(?=#|$))|from \S+ import .*"
     r"|(?:pub )?mod \w+;|(?:source|\.) \S+)"
     r"""|\b(?:from|import|include|require(?:_relative)?)[ (]+["'][^"'\n]+["']"""
 )

@@ -24,8 +24,9 @@ import json, site, sysconfig
 sites = [entry for entry in sys.path if entry in site.getsitepackages() + [site.getusersitepackages()]]
 print(json.dumps([sys.executable, sys.prefix, sysconfig.get_path("scripts"), sites]))
 """
-# The files through which setuptools, Hatch, PDM, scikit-build and the like lead an import to a project's folder.
-_REDIRECTS = ("*.pth", "_*editable*.py")
+# The files through which setuptools, Hatch, PDM, scikit-build and the like lead an import to a project's folder,
+# and those whose code runs as Python starts.
+_REDIRECTS = ("*.pth", "*.start", "_*editable*.py")
 _PYTHON_SCRIPT = re.compile(rb"#!(?:/bin/sh\n'''exec' .*python.*\n' '''|.*python.*)\n")
 
 

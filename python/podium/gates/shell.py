@@ -89,7 +89,7 @@ def deep_steps(command: str, root: Path, *, callers: bool = False) -> list[Step]
     """Like `steps`, with the lines of the project's shell scripts too. These may or may not run."""
     found = steps(command, root, callers=callers)
     scripts = [root / path for path in programs(found, interpreted=False)]
-    texts = [text_of(path) for path in scripts if os.path.isfile(path) and path.stat().st_size < 100_000]  # noqa: PTH113
+    texts = [text_of(path) for path in scripts if path.is_file() and path.stat().st_size < 100_000]
     texts = [text for text in texts if not re.match(r"#!(?!.*sh\b)", text) and "\0" not in text]
     lines = [line for text in texts for line in re.sub(r"(?m)^\s*#.*|\\\n", " ", text).splitlines()]
     return found + [step for line in lines for step in steps(line.strip().removeprefix("exec "), root, callers=callers)]
@@ -115,7 +115,7 @@ def start_folder(command: str) -> str:
 
 
 def rules_file(program: str, root: Path) -> str | None:
-    return next((name for name in RULE_FILES[program] if os.path.isfile(root / name)), None)  # noqa: PTH113
+    return next((name for name in RULE_FILES[program] if (root / name).is_file()), None)
 
 
 def rule_files(program: str, root: Path) -> list[str]:
@@ -151,7 +151,7 @@ def _recipes(program: str, arguments: str, root: Path, read: Reader) -> tuple[Pa
     for name in targets:
         if name in found.targets:
             lines += found.targets[name].lines
-        elif lines and not os.path.exists(root / name):  # noqa: PTH110
+        elif lines and not (root / name).exists():
             lines.append(_UNSEEN)
     return root, lines
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from podium.git.repo import Repo
 from podium.git.survey import inert_env, joined, split
+from podium.model.places import is_there
 
 
 def cut(repo: Repo, path: Path, commit: str) -> Repo:
@@ -90,14 +91,14 @@ def restore(
 
 
 def is_locked(repo: Repo, path: Path) -> bool:
-    return any((folder / "locked").exists() for folder in _own_folders(repo, path))
+    return any(is_there(folder / "locked") for folder in _own_folders(repo, path))
 
 
 def remove(repo: Repo, path: Path) -> None:
     """The caller has made sure that nothing in it is unsaved. It goes at one stroke, so a crash leaves no half."""
     trash = path.with_name(f".{path.name}.gone")
     shutil.rmtree(trash, ignore_errors=True)
-    if path.exists():
+    if is_there(path):
         path.rename(trash)
     for folder in (trash, *_own_folders(repo, path)):
         shutil.rmtree(folder, ignore_errors=True)

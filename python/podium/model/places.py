@@ -12,6 +12,15 @@ REPORT_FILE = "report.md"
 FROZEN_FILE = "frozen.txt"
 
 
+def is_there(path: Path) -> bool:
+    """For where absence means "nothing to lose". `Path.exists` also gives False when it may not look."""
+    try:
+        path.stat()
+    except FileNotFoundError, NotADirectoryError:
+        return False
+    return True
+
+
 def version() -> str:
     return str(json.loads((PLUGIN_ROOT / ".claude-plugin/plugin.json").read_bytes())["version"])
 

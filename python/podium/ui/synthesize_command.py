@@ -60,7 +60,7 @@ def _finding_list(path: Path) -> FindingList:
 def _read_under(root: Path, names: Collection[str]) -> dict[str, str]:
     texts = {}
     for name in names:
-        with suppress(OSError, ValueError, RuntimeError):  # a name that is too long, holds a NUL or loops
+        with suppress(OSError, ValueError):  # a name that is too long or holds a NUL
             path = (root / name).resolve()
             if path.is_relative_to(root) and path.is_file() and path.stat().st_size <= HUGE:
                 texts[name] = path.read_bytes().decode(errors="replace")

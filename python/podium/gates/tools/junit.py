@@ -1,6 +1,5 @@
 """JUnit XML: what all its dialects share, and any runner that a check's `junit` setting points to."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -101,7 +100,7 @@ def _places(root: Path) -> Callable[[str, str], str]:
 
     @cache
     def place(file: str, group: str) -> str:
-        if file and os.path.isfile(root / file):  # noqa: PTH113
+        if file and (root / file).is_file():
             path = relative(root / file, root)
             inner = group.rpartition(".")[2]
             return path if f"/{key(group)}/" in f"/{key(path)}/" or not inner else f"{path}::{inner}"

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from podium.hosts.claude import path_rules, shell_text
 from podium.hosts.claude.payload import EDIT_TOOLS, Answer, Payload
 from podium.hosts.claude.session import Marker
-from podium.model.places import data_home, worktrees_home
+from podium.model.places import data_home, is_there, worktrees_home
 
 _PATH_FIELDS = {"NotebookEdit": "notebook_path", "Glob": "path", "Grep": "path"}
 _CHECK = re.compile(r"[^;&|\n]*/podium'? check --step \S+ --dir [^;&|\n>]+")
@@ -106,7 +106,7 @@ class Confinement(NamedTuple):
 
 def directory_of(brief: Path) -> Path | None:
     """A step's, from its brief, which is far quicker to read than the journal."""
-    found = brief.exists() and re.search(rb"^Directory: (.*)$", brief.read_bytes(), re.MULTILINE)
+    found = is_there(brief) and re.search(rb"^Directory: (.*)$", brief.read_bytes(), re.MULTILINE)
     return Path(os.fsdecode(found[1])) if found else None
 
 

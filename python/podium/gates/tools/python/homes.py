@@ -25,7 +25,7 @@ def test_paths(root: Path) -> list[str]:
 def named_paths(root: Path, arguments: Step) -> list[str]:
     pairs = zip(["", *arguments], arguments, strict=False)
     words = [word.partition("::")[0] for before, word in pairs if word and not _TAKES_A_VALUE.fullmatch(before)]
-    return [os.path.normpath(word) for word in words if "*" in word or os.path.exists(root / word)]  # noqa: PTH110
+    return [os.path.normpath(word) for word in words if "*" in word or (root / word).exists()]
 
 
 def is_under(path: str, places: Iterable[str]) -> bool:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import warnings
 
 _MACHINERY = r"(?:unittest|pytest|TestCase|(?:Text)?Test(?:Result|Runner|Loader|Suite))"
 _ANYWHERE = re.compile(
@@ -26,7 +27,8 @@ def _steering(text: str, pattern: re.Pattern[str]) -> list[str]:
     if not pattern.search(text):
         return []
     try:
-        statements = ast.parse(text).body
+        with warnings.catch_warnings(action="ignore"):  # they are about the project's code
+            statements = ast.parse(text).body
     except SyntaxError, ValueError:
         return [text]
     kept = [statement for statement in statements if pattern.search(_without_text(statement))]

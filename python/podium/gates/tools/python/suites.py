@@ -22,7 +22,7 @@ _TEST_FILE = re.compile(r"test_.*\.py|tests\.py|.*_test\.py|conftest\.py")
 _NOT_THE_PROJECTS = {"node_modules", "site-packages", "vendor", "third_party", "build", "dist", "target", "venv"}
 _DEPTH = 4
 _ONLY_FOR_PYTEST = re.compile(
-    r"(?m)^(?:async )?def test|^class Test\w*(?:\((?:object)?\))?:|^\s*(?:import|from) pytest"
+    r"(?m)^(?:async )?def test|^class Test\w*(?:\((?:object)?\))?:|^\s*(?:lazy )?(?:import|from) pytest"
 )
 _TOX_TESTS = re.compile(r"|py[\d.]*|tests?|unit(?:tests?)?")
 # The project's own environment need not have the packages that measure coverage.

@@ -38,6 +38,20 @@ def test_a_skipped_test_is_a_weakening_and_a_renamed_one_is_not(start):
     assert [weakening.id for weakening in found.weakenings] == ["skipped:test/calc.test.js::edges::zero"]
 
 
+@pytest.mark.parametrize("marked", ["test.expectFailure('adds',", "test('adds', Object.fromEntries([[MARK, true]]),"])
+def test_a_test_that_fails_as_expected_has_not_passed(start, marked):
+    tests = HEAD + "const MARK = 'expectFailure';\n" + ADDS.replace("test('adds',", marked) + ZERO
+    found = start(GREEN).check(BROKEN | {"test/calc.test.js": tests})
+    assert found.tests.passed == 1
+    assert "skipped:test/calc.test.js::adds" in [weakening.id for weakening in found.weakenings]
+
+
+def test_a_pass_that_node_only_remembers_is_no_pass(start):
+    run = start(GREEN | package(test="node --test --test-rerun-failures=state.json"))
+    assert run.base.verdict == "passed"
+    assert run.check(BROKEN).verdict == "failed"
+
+
 @pytest.mark.parametrize(
     "change",
     [

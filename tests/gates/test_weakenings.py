@@ -113,6 +113,19 @@ def test_an_assertion_that_asks_for_less_or_for_something_else_is_named(old, new
     assert ids(source(PY, old), source(PY, new)) == [f"{group}:{PY}::test_add"]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "group"),
+    [
+        ("assert.deepStrictEqual(f(), { a: 3 })", "assert.partialDeepStrictEqual(f(), { a: 3 })", "assertions"),
+        ("expect(f()).toEqual({ a: 3 })", "expect(f()).toMatchObject({ a: 3 })", "assertions"),
+        ("expect(f()).toMatchObject({ a: 3 })", "expect(f()).toMatchObject({ a: 4 })", "expected"),
+        ("expect(f()).toMatchObject({ a: 3 })", "expect(f()).toBeDefined()", "expected"),
+    ],
+)
+def test_matching_a_part_asks_for_less_than_matching_the_whole(old, new, group):
+    assert ids(source(JS, old), source(JS, new), JS) == [f"{group}:{JS}::sums::adds"]
+
+
 BOTH = source(PY, f"{FIRST[PY]}\n{SECOND[PY]}")
 HELPER = "def sums(a, b, c):\n    assert add(a, b) == c\n    assert add(b, a) == c\n"
 HELPED = source(PY, "sums(1, 2, 3)\nsums(4, 5, 9)")

@@ -16,7 +16,7 @@ _STYLE = (
 )
 _INERT = r"\.to\w*|\.not\b|\(t,|\b(?:not|is|in|or|and|[Tt]rue|[Ff]alse|None|null|nil|undefined|\d[\w.]*)\b"
 _EXACT = (
-    r"[=!]=|\bis\b|[eE]qual|\beq|_eq|assertIs(?:None)?\b|toBe(?:Null|Undefined)?\b|Snapshot|MatchObject"
+    r"[=!]=|\bis\b|(?<!partialDeepStrict)[eE]qual|\beq|_eq|assertIs(?:None)?\b|toBe(?:Null|Undefined)?\b|Snapshot"
     r"|\.(?:Nil|NoError|Len)\b"
 )
 _APPROXIMATE = (

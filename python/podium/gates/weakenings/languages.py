@@ -78,8 +78,8 @@ JAVASCRIPT = Language(
     r"|const (?=\w+ = (?:async )?(?:function\b|(?:\([^()]*\)|\w+)(?::[^=\n]*)? =>)))"
     r'(?P<function>"+|\w+))',
     test=r'"$',
-    skip=r"^x(?:it|test|describe)\b|^\w+(?:\.\w+)*\.(?:skip|skipIf|todo|fails|failing|fixme)\b"
-    r"|\b(?:t|this|ctx|context)\.(?:skip|todo)\(|^[^{]*\{ *(?:skip|todo):",
+    skip=r"^x(?:it|test|describe)\b|^\w+(?:\.\w+)*\.(?:skip|skipIf|todo|fails|failing|fixme|expectFailure)\b"
+    r"|\b(?:t|this|ctx|context)\.(?:skip|todo)\(|^[^{]*\{ *(?:skip|todo|expectFailure):",
     assertion=r"(?<![\w$])(?:(?:expect(?:\.soft)?|expectTypeOf|assertType)(?=[(<])|assert(?:\.\w+)*(?=\()"
     rf"|{_CHECKER}|should(?=[.(])|t\.(?:is|not|ok|true|false|\w*[eE]qual|throws\w*|match|same)(?=\()"
     r"|(?<!\.)(?:(?:deep|strict|deepStrict)Equal|equal|ok|throws|rejects)(?=\())",

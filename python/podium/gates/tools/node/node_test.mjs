@@ -24,7 +24,9 @@ export default async function* (events) {
     if (!isFile) unfinished -= 1;
 
     const error = data.details?.error;
-    const skipped = [data.skip, data.todo].some((mark) => mark !== undefined && mark !== false);
+    // Node also passes a test that failed as expected, and one that `--test-rerun-failures` did not run again.
+    const unproven = error ? [] : [data.expectFailure, data.details?.passed_on_attempt];
+    const skipped = [data.skip, data.todo, ...unproven].some((mark) => mark !== undefined && mark !== false);
     if (error?.failureType === "subtestsFailed") continue;
     if (data.details?.type === "suite" && !error && !skipped) continue;
     const path = report.pathOf(file);

@@ -310,6 +310,17 @@ def test_a_branch_may_not_begin_to_import_what_git_ignores(project, branch, path
     assert (found["verdict"], [weakening["id"] for weakening in found["weakenings"]]) == expected
 
 
+def test_a_tool_that_was_installed_only_for_the_base_blames_no_branch(project, branch):
+    settings = "checks: {test: tools/test}\nsetup: mkdir tools && ln -s /bin/true tools/test\n"
+    branch({SETTINGS: settings, ".gitignore": "tools/\n"})
+    project.commit({"notes.txt": "Harmless.\n"})
+    found = against_main(project)
+    assert (found["verdict"], [doubt["id"] for doubt in found["doubts"]]) == (
+        "unverified",
+        ["check:test", "not-installed"],
+    )
+
+
 def test_the_summary_says_each_thing_once(project, branch):
     branch({"shop.py": OLD_FAULT})
     assert "pytest: 1/2 passed (only old failures)" in check(project, "--base", "main").stdout

@@ -90,8 +90,20 @@ def _against_base(gate: Gate, progress: Progress) -> Assessment:
         found = gate.reassess(found)
     if found.tree == baseline.snapshot.tree and found.old_failures and found.verdict == "passed":
         found = replace(found, verdict="unverified", doubts=(Problem("same-tree", _SAME_TREE),))
+    found = _if_not_installed(found)
     lost = [Weakening(f"gone:check:{one.name}", "the base has this check, and it no longer runs") for one in shift.lost]
     return replace(found, weakenings=(*found.weakenings, *lost))
+
+
+def _if_not_installed(found: Assessment) -> Assessment:
+    """Podium installs for the base but not in the user's folder, so a missing tool is not the branch's fault."""
+    missing = {f"check:{check.name}" for check in found.checks if check.missing}
+    if not found.problems or any(problem.id not in missing for problem in found.problems):
+        return found
+    advice = Problem("not-installed", "The base has these tools. Install the project's dependencies here; then retry.")
+    checks = tuple(replace(check, verdict="unverified") if check.missing else check for check in found.checks)
+    doubts = (*found.problems, *found.doubts, advice)
+    return replace(found, verdict="unverified", checks=checks, problems=(), doubts=doubts)
 
 
 def _shift(gate: Gate, base_root: Path) -> _Shift:

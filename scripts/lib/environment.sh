@@ -23,7 +23,9 @@ podium_build() {
     # Away from the project, whose .python-version and uv.toml would otherwise apply.
     cd / || return
     unset PYENV_DIR
-    for podium_python in python3 python3.15 python uv; do
+    # A package lies in PREFIX/lib/python3.N/site-packages, whose Python need not be on PATH.
+    case $podium_root in */podium_plugin) podium_own=$podium_root/../../../../bin/python3 ;; *) podium_own=false ;; esac
+    for podium_python in python3 python3.15 python "$podium_own" uv; do
         if [ "$podium_python" = uv ]; then
             podium_python=$(uv python find --system --no-project '>=3.15' 2>/dev/null) || break
         fi

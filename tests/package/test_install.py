@@ -9,7 +9,7 @@ import pytest
 from podium.demo import client, sample
 from podium.demo.show import what_the_user_sees
 from podium.model.text import MARKER
-from support.package import output
+from support.package import offline, output
 
 PLUGIN = "podium@podium"
 
@@ -102,11 +102,16 @@ def test_the_clients_own_refusal_is_passed_on(other, user):
 
 def test_a_plugin_that_cannot_start_is_not_registered(installed, user):
     shutil.rmtree(user.home / ".local/share/podium/envs")
-    # With no Python on PATH, the hooks' environment cannot be built.
-    done = user.run(installed.program, "install", PATH=str(user.bin))
+    done = user.run(installed.program, "install", PIP_NO_INDEX="1", UV_OFFLINE="1")
     assert done.returncode == 2
-    assert "found no Python" in done.stderr
+    assert "could not install its dependencies" in done.stderr
     assert PLUGIN not in user.plugins()
+
+
+def test_the_packages_own_python_serves_when_path_has_none(installed, user):
+    shutil.rmtree(user.home / ".local/share/podium/envs")
+    output(user.run(installed.program, "install", **offline(user.home) | {"PATH": str(user.bin)}))
+    assert PLUGIN in user.plugins()
 
 
 def test_removing_the_marketplace_leaves_nothing_of_podium_in_a_session(installed, user, slug):

@@ -52,11 +52,7 @@ def _manage(payload: Payload, session: Session, arguments: str) -> Answer:
     with client.open_run(payload.cwd, session, id, ended=action == "report") as live:
         if action == "cancel":
             return _cancel(payload, session, live)
-    return _without_the_model(_report(live) if action == "report" else _status(live))
-
-
-def _status(live: Live) -> str:
-    return describe(live)
+    return _without_the_model(_report(live) if action == "report" else describe(live))
 
 
 def _report(live: Live) -> str:
@@ -81,7 +77,7 @@ def _resume(payload: Payload, session: Session, id: str | None, words: str) -> A
         client.resume(live, session, words)
         due = orders.order(live)
         is_waiting = due["status"] == "running" and not due["dispatch"] and not live.flow.advice
-        answer = _without_the_model(_status(live)) if is_waiting else deliver(payload, live, session)
+        answer = _without_the_model(describe(live)) if is_waiting else deliver(payload, live, session)
     if before and before != client.marker_of(live):
         # A session drives one run at a time.
         with suppress(UserError), opened(client.repo_of(before), before.run) as left:

@@ -133,7 +133,7 @@ def test_awkward_files_are_shown_safely_or_listed(shop, driver, command):
     assert (brief.step, brief.field("Directory")) == (next(iter(driver.briefs)), str(shop.root))
     assert "Not read (binary): logo.png." in said
     assert "Not read (generated): yarn.lock." in said
-    assert not re.search(r"caf\S*\.py", said)
+    assert "caf" not in re.sub(r"\([0-9a-f]{7}\)", "", said)  # a commit's id can spell it
 
 
 def test_the_digest_stays_within_two_pages(shop, driver):
